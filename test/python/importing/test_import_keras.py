@@ -13,6 +13,7 @@ import pytest
 import tensorflow as tf
 import tf_keras
 from imported import RNG, assert_matches, command, compiled, normal, refusal, unchecked
+from latebind._import.formats.keras_stock import find_stock
 from tf_keras.src.layers.rnn.cell_wrappers import ResidualWrapper
 
 both = pytest.mark.parametrize("keras", [tf_keras, keras3], ids=["keras2", "keras3"])
@@ -234,9 +235,13 @@ def test_a_layer_of_the_authors_own_needs_its_code(keras, name, tmp_path):
     code.write_text(
         f"import {keras.__name__} as keras\n"
         "class Flip(keras.layers.Layer):\n"
-        "    def call(self, x): return -x\n"
+        "    def __init__(self, has_constraint=False, **options):\n"
+        "        super().__init__(**options)\n"
+        "        self.sign = -1.0 if has_constraint else 1.0\n"
+        "    def call(self, x): return self.sign * x\n"
     )
-    keras.Sequential([keras.Input([2]), runpy.run_path(code)["Flip"]()]).save(tmp_path / name)
+    flip = runpy.run_path(code)["Flip"](has_constraint=True)
+    keras.Sequential([keras.Input([2]), flip]).save(tmp_path / name)
     message = refusal(tmp_path / name)
     assert "Flip" in message and "--custom-objects" in message
     assert_matches(unchecked(tmp_path / name, "--custom-objects", code)(x), -x)
@@ -320,7 +325,10 @@ def test_a_lambda_in_a_cell_is_code_too(tmp_path):
     assert "--trust-code" in refusal(tmp_path / "model.h5")
 
 
-@pytest.mark.parametrize("symbol", ["load_library", "io.write_file", "raw_ops.WriteFile"])
+@pytest.mark.parametrize(
+    "symbol",
+    ["load_library", "io.write_file", "raw_ops.WriteFile", "io.matching_files", "xla_call_module"],
+)
 def test_a_tensorflow_function_as_a_layer_may_only_compute(symbol, tmp_path):
     x, path, values = tf_keras.Input([2]), tmp_path / "model.keras", normal(3, 2)
     y = tf.concat([tf.nn.relu(x[:, :1]) * 2, tf.reshape(tf.cast(x, "float32"), tf.shape(x))], 1)
@@ -343,6 +351,52 @@ def test_an_activation_cannot_be_any_function(activation, tmp_path):
     small_model(tf_keras).save(path := tmp_path / "model.keras")
     rewrite_config(path, lambda layer: layer["config"].update(activation=activation))
     assert "not in Keras" in refusal(path)
+
+
+def test_an_op_as_a_layer_may_only_compute(tmp_path):
+    """TensorFlow 2.0 to 2.3 made these layers."""
+    from tf_keras.src.engine.base_layer import TensorFlowOpLayer
+
+    node = {"name": "op", "op": "Neg", "input": ["x"], "attr": {"T": {"type": "DT_FLOAT"}}}
+    path, x = tmp_path / "model.keras", normal(3, 2)
+    tf_keras.Sequential([tf_keras.Input([2]), TensorFlowOpLayer(node, "op")]).save(path)
+    assert_matches(unchecked(path)(x), -x)
+    rewrite_config(path, lambda layer: layer["config"]["node_def"].update(op="ReadFile"))
+    assert "--trust-code" in refusal(path)
+
+
+@pytest.mark.parametrize(
+    ("keras", "name", "options"),
+    [
+        (keras3, "JaxLayer", {}),
+        (keras3, "TFSMLayer", {}),
+        (keras3, "Lambda", {}),
+        (tf_keras, "ModuleWrapper", {}),
+        (tf_keras, "InstanceMethod", {}),
+        (tf_keras, "IntegerLookup", {"vocabulary": "numbers.txt"}),
+    ],
+)
+def test_a_stock_layer_that_does_more_than_compute(keras, name, options, tmp_path):
+    code, path = tmp_path / "own.py", tmp_path / "model.keras"
+    code.write_text(f"from {keras.__name__}.layers import Lambda\n")
+    small_model(keras).save(path)
+    rewrite_config(path, lambda layer: layer.update(class_name=name, config=options))
+    assert "--trust-code" in refusal(path, "--custom-objects", code)
+
+
+@both
+def test_every_other_stock_layer_needs_no_trust(keras):
+    layers = {name for name, x in vars(keras.layers).items() if isinstance(x, type)}
+    abstract = {"AbstractRNNCell", "InputSpec", "Layer", "Wrapper"}
+    wrappers = {
+        "DenseFeatures",
+        "FlaxLayer",
+        "JaxLayer",
+        "Lambda",
+        "TFSMLayer",
+        "TorchModuleWrapper",
+    }
+    assert layers - find_stock(keras).computing <= abstract | wrappers
 
 
 def test_a_file_imports_no_module(tmp_path, monkeypatch):

@@ -1,51 +1,41 @@
 """Vets the config of a Keras model, which can name any code for Keras to load and call."""
 
-import re
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-import tensorflow as tf
-from tensorflow.python.util import dispatch, tf_export
-
 from ..model import listing
-from ..protos import op_def
+from .keras_stock import (
+    Stock,
+    is_computing_function,
+    is_computing_module,
+    is_computing_op,
+    is_keras_module,
+)
 
 OWN_LAYERS = (
     "Give a file that defines the model's own layers with --custom-objects FILE.py, or export the "
     "model as a SavedModel, which needs no Python code"
 )
 
-# These run what they hold, or call whatever they name.
-_CODE_CLASSES = {
-    *("Lambda", "__lambda__", "TFSMLayer", "ReloadedLayer", "TorchModuleWrapper"),
-    *("ClassMethod", "InstanceMethod", "InstanceProperty"),
-}
-# Keras 2 makes these of the TensorFlow functions that are applied to its tensors.
-_OP_CLASSES = {"TFOpLambda", "SlicingOpLambda"}
-_ACTS_OUTSIDE = re.compile(
-    r"\b(io|print|py_func|py_function|numpy_function|read_file|write_file)\b"
-)
-_KERAS_PACKAGES = ("keras", "tf_keras", "tensorflow", "builtins")
-# A class, one of Keras's tags, or a name that only its registry can have.
-_CLASS_NAME = re.compile(r"_?[A-Z]\w*|__\w+__|.*>.*")
 _TRAINING_KEYS = ("initializer", "regularizer", "constraint")
 
 _Object = dict[str, Any]
 
 
 def _objects(config: Any) -> Iterator[_Object]:
-    if isinstance(config, dict):
-        if isinstance(config.get("class_name"), str):
-            yield config
-        config = list(config.values())
-    if isinstance(config, list):
-        for item in config:
-            yield from _objects(item)
+    """What the caller removes from an object is not visited."""
+    pending = [config]
+    while pending:
+        item = pending.pop()
+        if isinstance(item, dict) and "class_name" in item:
+            yield item
+        if isinstance(item, dict | list):
+            pending += reversed(item.values() if isinstance(item, dict) else item)
 
 
-def _options(item: _Object) -> dict[str, Any]:
-    options = item.get("config")
+def _options(item: _Object, key: str = "config") -> dict[str, Any]:
+    options = item.get(key)
     return options if isinstance(options, dict) else {}
 
 
@@ -55,7 +45,8 @@ def _name(item: _Object) -> str:
 
 def _names(item: _Object) -> set[str]:
     """Returns the names that Keras may look the object up by."""
-    return {_name(item), str(item.get("registered_name") or _name(item))} - {"function"}
+    registered = str(item.get("registered_name") or "function")
+    return {_name(item)} | ({registered} - {"function"})
 
 
 def _describe(item: _Object) -> str:
@@ -63,60 +54,63 @@ def _describe(item: _Object) -> str:
     return _name(item) + (f" '{name}'" if name else "")
 
 
-def drop_training_objects(config: Any) -> None:
-    """These may be the author's own classes, and do not affect a trained model's results."""
+def _only_computes(item: _Object, stock: Stock) -> bool:
+    """Keras 2 makes layers of the TensorFlow functions and ops that are applied to its tensors."""
+    options, module = _options(item), str(item.get("module") or "keras")
+    # A lookup layer takes a string for the path of a file to read.
+    if isinstance(options.get("vocabulary"), str):
+        return False
+    names = _names(item) - stock.computing
+    if names & {"TFOpLambda", "SlicingOpLambda"}:
+        has_allowed_names = len(names) == 1 and is_computing_function(str(options.get("function")))
+    elif names == {"TensorFlowOpLayer"}:
+        has_allowed_names = is_computing_op(str(_options(options, "node_def").get("op")))
+    else:
+        has_allowed_names = not names
+    return has_allowed_names and (is_keras_module(module) or is_computing_module(module))
+
+
+def _is_own(item: _Object, own: Mapping[str, Any], stock: Stock) -> bool:
+    """That the user's file imports Lambda does not make a Lambda the user's."""
+    names = {name.rpartition(">")[2] for name in _names(item)}
+    if not names <= own.keys():
+        return False
+    shared = [own[name] for name in names if name in stock.computing or name in stock.others]
+    return not any(is_keras_module(str(getattr(x, "__module__", ""))) for x in shared)
+
+
+def vet_config(
+    path: Path, config: Any, stock: Stock, own: Mapping[str, Any], trusts_code: bool
+) -> None:
+    """Refuses a config that names anything but `own` objects and stock ones that only compute.
+
+    It also removes what only training uses, which may be the author's own classes.
+    """
+    code, foreign = [], []
     for item in _objects(config):
         item.pop("compile_config", None)
-        options = _options(item)
-        for key in [key for key in options if key.endswith(_TRAINING_KEYS)]:
-            del options[key]
-
-
-def _only_computes(symbol: str) -> bool:
-    """Only a function with dispatchers can have become a layer by itself."""
-    if _ACTS_OUTSIDE.search(symbol):
-        return False
-    definition = op_def(symbol.rpartition(".")[2])
-    function = tf_export.get_symbol_from_name(symbol)
-    is_op = hasattr(function, dispatch.FALLBACK_DISPATCH_ATTR)
-    return is_op and not (definition and definition.is_stateful)
-
-
-def _is_code(item: _Object) -> bool:
-    names, options = _names(item), _options(item)
-    if names & _OP_CLASSES and not _only_computes(str(options.get("function"))):
-        return True
-    # The wrappers of Keras 2's recurrent cells hold bytecode as a Lambda does.
-    has_bytecode = any(key.endswith("_type") and x == "lambda" for key, x in options.items())
-    return has_bytecode or bool(names & _CODE_CLASSES)
-
-
-def refuse_code(path: Path, config: Any) -> None:
-    if found := [_describe(item) for item in _objects(config) if _is_code(item)]:
-        names = [name for name in found if name != "__lambda__"] or ["a lambda"]
+        package = str(item.get("module") or "").partition(".")[0]
+        is_own = _is_own(item, own, stock)
+        if _only_computes(item, stock):
+            # An option of the user's own layer may mean anything, whatever its name.
+            if package or not is_own:
+                for key in [key for key in _options(item) if key.endswith(_TRAINING_KEYS)]:
+                    del item["config"][key]
+        elif is_own:
+            # Keras is to take the user's definition, and import nothing.
+            if package:
+                item["module"] = None
+        elif package not in ("", "builtins", "keras", "tensorflow", "tf_keras"):
+            foreign.append(_describe(item))
+        elif not trusts_code:
+            is_stock = _names(item) <= stock.computing | stock.others
+            (code if is_stock else foreign).append(_describe(item))
+    if code:
+        names = [name for name in code if name != "__lambda__"] or ["a lambda"]
         raise ValueError(
-            f"loading '{path}' would run Python code that it carries:{listing(names)}\n"
+            f"loading '{path}' would run code, or read files, of its choosing:{listing(names)}\n"
             "If you trust the file, pass --trust-code"
         )
-
-
-def refuse_foreign(
-    path: Path, config: Any, keras: Any, known: Collection[str], trusts_code: bool
-) -> None:
-    """Keras would import any module that the file names, and take any function from it."""
-    activations = {*dir(keras.activations), *dir(getattr(keras, "ops", tf.nn)), *dir(tf.nn)}
-    found = []
-    for item in _objects(config):
-        if not item.get("module"):
-            continue
-        is_keras = str(item["module"]).partition(".")[0] in _KERAS_PACKAGES
-        is_plain = all(name in activations or _CLASS_NAME.fullmatch(name) for name in _names(item))
-        if is_keras and (is_plain or trusts_code):
-            continue
-        if _name(item).rpartition(">")[2] in known:
-            # Keras is to take the user's definition, and import nothing.
-            item["module"] = None
-        else:
-            found.append(_describe(item))
-    if found:
-        raise ValueError(f"'{path}' needs code that is not in Keras:{listing(found)}\n{OWN_LAYERS}")
+    if foreign:
+        names = list(dict.fromkeys(foreign))
+        raise ValueError(f"'{path}' needs code that is not in Keras:{listing(names)}\n{OWN_LAYERS}")

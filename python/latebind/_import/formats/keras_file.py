@@ -6,7 +6,6 @@ import runpy
 import shutil
 import tempfile
 import zipfile
-import zlib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -17,55 +16,42 @@ from .. import require
 from ..detect import HDF5_MAGIC, ZIP_MAGIC, read_start
 from ..model import cause
 from ..options import Options
-from .keras_config import OWN_LAYERS, drop_training_objects, refuse_code, refuse_foreign
+from .keras_config import OWN_LAYERS, vet_config
+from .keras_stock import find_stock
 
 
-class _Contents(NamedTuple):
+class Contents(NamedTuple):
     # The suffix that Keras knows the format by.
     suffix: str
     version: str
     config: Any
 
 
-def _weights_only(path: Path) -> ValueError:
-    return ValueError(
-        f"'{path}' holds only weights, with no model. Save the whole model with model.save(), or "
-        "give the JSON from model.to_json() as the model and this file as --weights"
-    )
-
-
-def _read_contents(path: Path) -> _Contents:
+def read_contents(path: Path) -> Contents:
     start = ZIP_MAGIC if path.is_dir() else read_start(path)
     try:
-        if start.startswith(HDF5_MAGIC):
-            with h5py.File(path, "r") as file:
-                if "model_config" not in file.attrs:
-                    raise _weights_only(path)
-                version = file.attrs.get("keras_version", "2")
-                version = version.decode() if isinstance(version, bytes) else str(version)
-                return _Contents(".h5", version, json.loads(file.attrs["model_config"]))
         if start.startswith(ZIP_MAGIC):
             folder = path if path.is_dir() else zipfile.Path(path)
             version = json.loads((folder / "metadata.json").read_bytes())["keras_version"]
-            return _Contents(
-                ".keras", str(version), json.loads((folder / "config.json").read_bytes())
-            )
-        config = json.loads(path.read_bytes())
-        return _Contents(".json", str(config.get("keras_version", "3")), config)
-    except (
-        OSError,
-        RuntimeError,
-        KeyError,
-        TypeError,
-        AttributeError,
-        zlib.error,
-        zipfile.BadZipFile,
-        json.JSONDecodeError,
-        UnicodeError,
-    ) as error:
+            config = json.loads((folder / "config.json").read_bytes())
+            return Contents(".keras", str(version), config)
+        if not start.startswith(HDF5_MAGIC):
+            config = json.loads(path.read_bytes())
+            return Contents(".json", str(config.get("keras_version", "3")), config)
+        with h5py.File(path, "r") as file:
+            if "model_config" in file.attrs:
+                version = file.attrs.get("keras_version", "2")
+                version = version.decode() if isinstance(version, bytes) else str(version)
+                return Contents(".h5", version, json.loads(file.attrs["model_config"]))
+    # Between them, the readers of HDF5, ZIP and JSON raise every kind.
+    except Exception as error:
         raise ValueError(
             f"'{path}' is truncated or damaged, or is not a Keras model ({cause(error)})"
         ) from None
+    raise ValueError(
+        f"'{path}' holds only weights, with no model. Save the whole model with model.save(), or "
+        "give the JSON from model.to_json() as the model and this file as --weights"
+    )
 
 
 def _run_file(path: Path) -> dict[str, Any]:
@@ -93,7 +79,7 @@ def _files(folder: Path | zipfile.Path, prefix: str = "") -> Iterator[tuple[str,
             yield prefix + item.name, item.read_bytes()
 
 
-def _write_copy(path: Path, contents: _Contents, copy: Path) -> None:
+def _write_copy(path: Path, contents: Contents, copy: Path) -> None:
     """Writes the model with the config as it is now, under the suffix that Keras expects."""
     config = json.dumps(contents.config)
     if contents.suffix == ".h5":
@@ -113,21 +99,17 @@ def _write_copy(path: Path, contents: _Contents, copy: Path) -> None:
 
 def load_keras(path: Path, weights: Path | None, options: Options) -> tuple[Any, Any]:
     """Returns the Keras package that wrote the file, and the model. `weights` is an .h5 file."""
-    contents = _read_contents(path)
+    contents = read_contents(path)
     if contents.version.startswith(("0.", "1.")):
         raise ValueError(f"'{path}' is from Keras {contents.version}; save it with Keras 2 or 3")
     if contents.suffix == ".json" and weights is None:
         raise ValueError(f"'{path}' has no weights; give their .h5 file with --weights")
-    drop_training_objects(contents.config)
-    trusts_code = options.trusts_code
-    if not trusts_code:
-        refuse_code(path, contents.config)
-    is_keras_2 = contents.version.startswith("2")
+    trusts_code, is_keras_2 = options.trusts_code, contents.version.startswith("2")
     require("tf_keras" if is_keras_2 else "keras")
     keras = importlib.import_module("tf_keras" if is_keras_2 else "keras")
-    objects = _gpu_layers(keras) if is_keras_2 else {}
-    objects |= _run_file(options.custom_objects) if options.custom_objects else {}
-    refuse_foreign(path, contents.config, keras, objects, trusts_code)
+    own = _run_file(options.custom_objects) if options.custom_objects else {}
+    vet_config(path, contents.config, find_stock(keras), own, trusts_code)
+    objects = (_gpu_layers(keras) if is_keras_2 else {}) | own
     # Keras's own guard, which it would not apply to every format.
     serialization = importlib.import_module(f"{keras.__name__}.src.saving.serialization_lib")
     try:
@@ -147,6 +129,6 @@ def load_keras(path: Path, weights: Path | None, options: Options) -> tuple[Any,
         reason = cause(error)
         hint = f"\n{OWN_LAYERS}" if reason.startswith(("Unknown", "Could not locate")) else ""
         raise ValueError(
-            f"Keras {contents.version[0]} cannot load '{path}': {reason}{hint}"
+            f"Keras {2 if is_keras_2 else 3} cannot load '{path}': {reason}{hint}"
         ) from None
     return keras, model
