@@ -66,7 +66,9 @@ def test_dot_draws_ops_and_variables(latebind):
         ("compile missing.mlir -o libnet.so", "missing.mlir"),
         ("compile net.mlir --weights '' -o libnet.so", "empty"),
         ("compile net.mlir --emit late -o net.mlir", "also an input"),
+        ("compile net.mlir --output y -o libnet.so", "--output is only for"),
         ("inspect libmissing.so", "libmissing.so"),
+        ("inspect libnet.so --set x=1", "--set does not apply"),
         ("run net.mlir", "not a shared library"),
     ],
 )

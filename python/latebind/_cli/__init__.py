@@ -31,6 +31,8 @@ def main(argv: Sequence[str] | None = None) -> int:
 
     # Python would not see an interrupt until the native code returned.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
+    # On a GPU, Keras would trace other ops, and round the results that the check takes as right.
+    os.environ["CUDA_VISIBLE_DEVICES"] = "-1"
     try:
         _COMMANDS[arguments.command].run(arguments)
         sys.stdout.flush()

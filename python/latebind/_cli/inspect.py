@@ -41,7 +41,8 @@ def _count(variable: VariableInfo) -> int | None:
 def _size(variables: Sequence[VariableInfo]) -> str:
     if any(_count(variable) is None for variable in variables):
         return "unshaped"
-    if any(variable.dtype == "string" for variable in variables):
+    # A model that does not compile may have strings, or quantized types.
+    if any(variable.dtype not in np.sctypeDict for variable in variables):
         return ""
     return format_bytes(sum((_count(v) or 0) * np.dtype(v.dtype).itemsize for v in variables))
 
@@ -129,19 +130,18 @@ def run(arguments: argparse.Namespace) -> None:
 
 
 def _inspect(arguments: argparse.Namespace) -> None:
-    signatures = []
+    flags, signatures = read_flags(arguments), []
     if _is_native(Path(arguments.model)):
         from .._runtime import open_library
 
-        if arguments.input or arguments.weights:
-            raise ValueError("a library is already compiled, so it takes no --input or --weights")
+        flags.refuse(vars(flags), "does not apply to a library, which is already compiled")
         description, graphs = open_library(arguments.model).describe(), None
     else:
         from .._compiler import inspect
 
         with (
             progress("Reading"),
-            open_source(arguments.model, read_flags(arguments)) as source,
+            open_source(arguments.model, flags) as source,
             as_safetensors(source.weights) as weights,
         ):
             description, graphs = inspect(source.path, source.inputs, weights)

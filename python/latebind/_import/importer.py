@@ -22,8 +22,6 @@ def _load_format(file: ModelFile, options: Options, weights: Path | None) -> Loa
         return load_saved_model(
             file.path, options.signature, weights, needs_signature=not options.outputs
         )
-    if options.signature is not None:
-        raise ValueError(f"'{file.path}' is not a SavedModel, so it takes no --signature")
     if file.format is Format.GRAPH:
         return load_graph(file.path, weights or file.checkpoint)
 

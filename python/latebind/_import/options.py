@@ -1,6 +1,7 @@
 """The flags that say which part of a model to import."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -23,6 +24,12 @@ class Flags:
     def __post_init__(self) -> None:
         if self.weights == "":
             raise ValueError("the name of the weights file is empty")
+
+    def refuse(self, names: Iterable[str], reason: str) -> None:
+        """No flag is silently ignored: these do not apply to the model at hand."""
+        for name in names:
+            if getattr(self, name):
+                raise ValueError(f"--{name.replace('_', '-')} {reason}")
 
 
 @dataclass

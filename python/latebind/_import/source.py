@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from .._core.files import PathLike
 from .._core.weights import write_arrays
 from . import tensorflow
-from .detect import ModelFile, detect, find_checkpoint
+from .detect import Format, ModelFile, detect, find_checkpoint
 from .options import Flags, read_options
 
 if TYPE_CHECKING:
@@ -29,7 +29,17 @@ class Source:
     imported: Imported | None = None
 
 
+def _refuse_other_flags(flags: Flags, format: Format | None) -> None:
+    if format is None:
+        flags.refuse(["output", "set"], f"is only for {TENSORFLOW_FORMATS}")
+    if format is not Format.SAVED_MODEL:
+        flags.refuse(["signature"], "is only for a SavedModel")
+    if format is not Format.KERAS:
+        flags.refuse(["trust_code", "custom_objects"], "is only for a Keras file")
+
+
 def import_file(file: ModelFile, flags: Flags, path: Path) -> Imported:
+    _refuse_other_flags(flags, file.format)
     options = read_options(flags)
     with tensorflow():
         from .importer import import_model
@@ -54,9 +64,7 @@ def open_source(model: PathLike, flags: Flags) -> Iterator[Source]:
             imported = import_file(file, flags, Path(folder, "model.mlir"))
             yield Source(imported.files[0], [], None, imported)
             return
-        for flag in ("output", "set", "signature", "trust_code", "custom_objects"):
-            if getattr(flags, flag):
-                raise ValueError(f"--{flag.replace('_', '-')} is only for {TENSORFLOW_FORMATS}")
+        _refuse_other_flags(flags, None)
         if weights and (prefix := find_checkpoint(Path(weights))):
             weights = _convert_checkpoint(prefix, Path(folder, f"{prefix.name}.safetensors"))
         yield Source(model, flags.input, weights)

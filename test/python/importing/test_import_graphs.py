@@ -122,6 +122,11 @@ def test_cuts_at_any_tensor(trained):
     assert "has 1 outputs" in refusal(folder / "run", "--output=logits:1")
 
 
+@pytest.mark.parametrize("flag", ["--trust-code", "--custom-objects=own.py", "--signature=key"])
+def test_a_flag_for_another_format(trained, flag):
+    assert f"{flag.partition('=')[0]} is only for" in refusal(trained[0] / "frozen.bin", flag)
+
+
 def test_weights_from_another_checkpoint(trained):
     folder, x, answers = trained
     for name in ("run/model.ckpt-2.meta", "export"):
