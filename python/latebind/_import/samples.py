@@ -1,17 +1,19 @@
 """Makes up inputs for a model. Nothing says which are valid, so there are several kinds to try."""
 
-from collections.abc import Iterator, Sequence
+import itertools
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
 from .._core.arrays import Array
-from .._core.description import TensorInfo
+from .._core.description import TensorInfo, VariableInfo
 
 # For each of two checks: the first dim, and the sizes to try for other dims. The first are odd,
 # to reach the ends of vector loops; the later ones suit networks that halve an image many times.
-SIZES = ((1, (7, 32, 224, 4096)), (3, (20, 64, 256, 16384)))
+_SIZES = ((1, (7, 32, 224, 4096)), (3, (20, 64, 256, 16384)))
 
 _MAX_ELEMENTS = 1 << 20
+_MAX_SPARSE_SIDE = 1 << 13
 
 
 def _values(
@@ -34,8 +36,44 @@ def _values(
     return rng.integers(low, high, shape).astype(dtype)
 
 
-def generate(inputs: Sequence[TensorInfo], check: int) -> Iterator[dict[str, Array]]:
-    rng, (batch, lengths) = np.random.default_rng(check), SIZES[check]
+def _sparse_roles(inputs: Sequence[TensorInfo]) -> tuple[list[str], list[str]]:
+    """Returns the inputs that look like the indices of sparse tensors, and like their shapes."""
+    integers = {info.name: info.shape or [] for info in inputs if info.dtype == "int64"}
+    vectors = [dims for dims in integers.values() if len(dims) == 1 and isinstance(dims[0], int)]
+    indices = [name for name, dims in integers.items() if dims[1:] in vectors and dims[1] != 0]
+    ranks = [integers[name][1:] for name in indices]
+    return indices, [name for name, dims in integers.items() if dims in ranks]
+
+
+def _sparse_samples(
+    rng: np.random.Generator, inputs: Sequence[TensorInfo], sides: Iterable[int]
+) -> Iterator[dict[str, Array]]:
+    """A sparse tensor's sides and entries, and every dynamic dim, all get the same number."""
+    indices, shapes = _sparse_roles(inputs)
+    for side, attempt in itertools.product(sides if indices else (), range(3)):
+        arrays = {}
+        for info in inputs:
+            shape = [dim if isinstance(dim, int) else side for dim in info.shape or ()]
+            if info.name in shapes:
+                arrays[info.name] = np.full(shape, side, np.int64)
+            elif info.name in indices:
+                # One entry in each row, so they are in order and none is there twice.
+                arrays[info.name] = rng.integers(0, side, shape)
+                arrays[info.name][:, 0] = np.arange(shape[0])
+            else:
+                arrays[info.name] = _values(rng, info.dtype, shape, attempt, side)
+        yield arrays
+
+
+def generate(
+    inputs: Sequence[TensorInfo], variables: Sequence[VariableInfo], check: int
+) -> Iterator[dict[str, Array]]:
+    rng, (batch, lengths) = np.random.default_rng(check), _SIZES[check]
+    # A sparse tensor is most often multiplied by weights, whose rows it must match.
+    rows = [x.shape[0] for x in (*variables, *inputs) if x.shape and len(x.shape) > 1]
+    sides = [n for n in (lengths[0], *rows) if isinstance(n, int) and 0 < n <= _MAX_SPARSE_SIDE]
+    yield from _sparse_samples(rng, inputs, dict.fromkeys(sides))
+
     tried: list[list[list[int]]] = []
     for first, length in [*((batch, size) for size in lengths), (lengths[0], lengths[0])]:
         sizes: dict[int | str, int] = {}

@@ -24,7 +24,7 @@ _TOLERANCE = 2e-4
 # Or a multiple of how far TensorFlow's own result moves with this much noise in inputs and weights.
 _NOISE, _NOISE_FACTOR = 2e-6, 10
 
-_RANDOM = re.compile(r".*Random.*|TruncatedNormal|Multinomial")
+_RANDOM = re.compile(r".*(Random|TruncatedNormal|Multinomial).*")
 
 
 class _NoCheck(Exception):
@@ -193,9 +193,8 @@ def verify(cut: Cut, variables: Mapping[str, Array], model: Model, inputs: Path 
     check, reason = _Check(cut, reference, model), ""
     (entry,) = model.entries.values()
     with contextlib.closing(reference.session):
-        for candidates in (
-            [[given]] if given else (samples.generate(entry.inputs, i) for i in (0, 1))
-        ):
+        generated = [samples.generate(entry.inputs, model.variables, i) for i in (0, 1)]
+        for candidates in [[given]] if given else generated:
             try:
                 check.run(candidates)
             except _NoCheck as error:

@@ -385,12 +385,13 @@ def test_cudnn_layers_match_their_keras_forms(tmp_path, mode):
     import tf_keras
 
     kind = tf_keras.layers.LSTM if mode == "lstm" else tf_keras.layers.GRU
-    layer, x = tf_keras.layers.Bidirectional(kind(4, return_sequences=True)), normal(2, 5, 3)
-    layer.build(x.shape)
-    layer.set_weights([normal(*w.shape) for w in layer.weights])
+    layers = [tf_keras.layers.Bidirectional(kind(4, return_sequences=True)) for _ in range(2)]
+    stack, x = tf_keras.Sequential(layers), normal(2, 5, 3)
+    stack.build(x.shape)
+    stack.set_weights([normal(*w.shape) for w in stack.weights])
     # Keras lays its weights out so for cuDNN, whose GRU has the reset gate first.
     order, matrices, biases = [0, 1, 2, 3] if mode == "lstm" else [1, 0, 2], [], []
-    for side in (layer.forward_layer, layer.backward_layer):
+    for side in [side for x in layers for side in (x.forward_layer, x.backward_layer)]:
         kernel, recurrent, bias = side.get_weights()
         pair = bias if mode == "gru" else [bias * 0.25, bias * 0.75]
         matrices += [
@@ -399,14 +400,14 @@ def test_cudnn_layers_match_their_keras_forms(tmp_path, mode):
         biases += [np.split(b, len(order))[i] for b in pair for i in order]
 
     def function(x):
-        zeros = tf.zeros([2, tf.shape(x)[1], 4])
+        zeros = tf.zeros([4, tf.shape(x)[1], 4])
         options = {"rnn_mode": mode, "direction": "bidirectional", "is_training": False}
         flat = np.concatenate(matrices + biases)
         return {"y": raw.CudnnRNN(input=x, input_h=zeros, input_c=zeros, params=flat, **options)[0]}
 
     _, flags = freeze(function, [([None, None, 3], "float32")], tmp_path / "graph.pb")
     model = compiled(tmp_path / "graph.pb", *flags, verdict="TensorFlow cannot run the model here")
-    assert_matches(model(x.transpose(1, 0, 2)), tf.transpose(layer(x), [1, 0, 2]))
+    assert_matches(model(x.transpose(1, 0, 2)), tf.transpose(stack(x), [1, 0, 2]))
 
 
 def test_random_ops_have_their_distributions(tmp_path):
@@ -421,6 +422,7 @@ def test_random_ops_have_their_distributions(tmp_path):
             "shuffled": tf.random.shuffle(tf.linspace(0.0, 6.0, shape[0])),
             "dropout": tf.nn.dropout(x + 3, 0.5),
             "stateless_normal": tf.random.stateless_normal(shape, seed, 3),
+            "stateless_truncated": tf.random.stateless_truncated_normal(shape, seed, 3),
             "stateless_uniform": tf.random.stateless_uniform(shape, seed, 2, 4),
             "stateless_integers": tf.random.stateless_uniform(shape, seed, 1, 6, tf.int32),
         }

@@ -142,6 +142,19 @@ def test_the_check_finds_sizes_that_give_a_result(tmp_path):
     compiled(tmp_path / "graph.pb", *flags, verdict="x0 [1, 32] and x0 [3, 64]")
 
 
+def test_the_check_makes_up_sparse_inputs(tmp_path):
+    module = tf.Module()
+    module.kernel = tf.Variable(normal(11, 2))
+
+    def convolve(edges, features):
+        projected = tf.sparse.sparse_dense_matmul(features, module.kernel)
+        return tf.sparse.to_dense(edges) @ projected
+
+    module.call = tf.function(convolve, [tf.SparseTensorSpec([None, None])] * 2)
+    tf.saved_model.save(module, tmp_path / "model", module.call)
+    compiled(tmp_path / "model", verdict="[11, 2]")
+
+
 def test_the_check_says_what_it_did(tmp_path):
     path, inputs = tmp_path / "graph.pb", tmp_path / "inputs.npz"
     _, flags = freeze(lambda x: {"y": tf.reshape(x, [11, -1])}, [([None], "float32")], path)

@@ -61,6 +61,11 @@ def _stateless_normal(node: Node, shape: Tensor, seed: Tensor, *_: Any) -> Tenso
     return random.stateless_normal(shape, seed, dtype=to_dtype(node["dtype"]))
 
 
+@translates("StatelessTruncatedNormal", "StatelessTruncatedNormalV2")
+def _stateless_truncated(node: Node, shape: Tensor, seed: Tensor, *_: Any) -> Tensor:
+    return random.stateless_truncated_normal(shape, seed, dtype=to_dtype(node["dtype"]))
+
+
 @translates("RandomShuffle")
 def _shuffle(node: Node, x: Tensor) -> Tensor:
     return random.shuffle(x, _seed(node))
