@@ -34,6 +34,7 @@ latebind_library(LatebindCodegen PRECOMPILED
   Vectorize/IterationSpace.cpp
   Vectorize/KernelBuilder.cpp
   Vectorize/Nest.cpp
+  Vectorize/NonFiniteTerms.cpp
   Vectorize/TileEmitter.cpp
   Vectorize/Vectorize.cpp
   ViewPatterns.cpp

@@ -12,6 +12,8 @@
 #include "mlir/IR/DialectResourceBlobManager.h"
 #include "mlir/IR/Matchers.h"
 
+#include <cmath>
+
 namespace latebind {
 #define GEN_PASS_DEF_FORMWINOGRADPASS
 #include "latebind/Codegen/Passes.h.inc"
@@ -64,6 +66,13 @@ static ArrayRef<float> getWeights(kernel::MatmulOp op) {
     bytes = blob.getData();
   return {reinterpret_cast<const float *>(bytes.data()),
           bytes.size() / sizeof(float)};
+}
+
+static bool hasSuitableFilter(kernel::MatmulOp op) {
+  ArrayRef<float> weights = getWeights(op);
+  auto isFinite = [](float weight) { return std::isfinite(weight); };
+  return isFixed(op.getRhs()) ||
+         (!weights.empty() && llvm::all_of(weights, isFinite));
 }
 
 /// Returns the side of the tile that is fastest for one image, unless the plain
@@ -171,9 +180,20 @@ static Operation *transformFilter(ImplicitLocOpBuilder &outer, Value filter,
       SmallVector<utils::IteratorType>(3, utils::IteratorType::parallel), body);
 }
 
+static TypedAttr getSigns(ArrayRef<float> weights, ShapedType type) {
+  AsmResourceBlob blob =
+      HeapAsmResourceBlob::allocate(weights.size(), alignof(int64_t));
+  llvm::transform(weights, blob.getMutableData().begin(),
+                  [](float weight) { return (weight > 0) - (weight < 0); });
+  return DenseResourceElementsAttr::get(
+      type.clone(IntegerType::get(type.getContext(), 8)), "signs",
+      std::move(blob));
+}
+
 /// Cuts the input of `op` into tiles, and absorbs its padding.
-static Value transformInput(ImplicitLocOpBuilder &b, kernel::MatmulOp op,
-                            ArrayRef<OpFoldResult> shape) {
+static kernel::WinogradInputOp transformInput(ImplicitLocOpBuilder &b,
+                                              kernel::MatmulOp op,
+                                              ArrayRef<OpFoldResult> shape) {
   Value input = op.getLhs();
   SmallVector<OpFoldResult> padding(2, b.getIndexAttr(0));
   if (auto pad = input.getDefiningOp<tensor::PadOp>();
@@ -187,8 +207,7 @@ static Value transformInput(ImplicitLocOpBuilder &b, kernel::MatmulOp op,
       getValueOrCreateConstantIndexOp(b, b.getLoc(), padding);
   Value empty = tensor::EmptyOp::create(b, shape, b.getF32Type());
   return kernel::WinogradInputOp::create(b, empty.getType(), input, empty,
-                                         amounts[0], amounts[1])
-      .getResult();
+                                         amounts[0], amounts[1]);
 }
 
 /// Multiplies each point of each tile by its own matrix.
@@ -219,11 +238,16 @@ static void rewrite(kernel::MatmulOp op, int64_t places, Preparer &preparer) {
   auto points = int64_t(matrix.size() * matrix.size());
   auto type = RankedTensorType::get({points, sizes[kChannel], sizes[kOutput]},
                                     b.getF32Type());
-  Value filter =
-      isFixed(op.getRhs())
-          ? preparer.prepare(transformFilter(b, op.getRhs(), matrix, type))
-          : arith::ConstantOp::create(
-                b, transformWeights(getWeights(op), matrix, type));
+  Value filter = op.getRhs(), transformed;
+  if (isFixed(filter)) {
+    transformed = preparer.prepare(transformFilter(b, filter, matrix, type));
+  } else {
+    ArrayRef<float> weights = getWeights(op);
+    transformed =
+        arith::ConstantOp::create(b, transformWeights(weights, matrix, type));
+    filter =
+        arith::ConstantOp::create(b, getSigns(weights, op.getRhs().getType()));
+  }
   SmallVector<AffineMap> original = op.getMaps(), maps;
   for (AffineMap map : llvm::drop_begin(original, 2))
     maps.push_back(AffineMap::get(kOutput + 1, /*symbolCount=*/0,
@@ -238,12 +262,13 @@ static void rewrite(kernel::MatmulOp op, int64_t places, Preparer &preparer) {
         arith::ConstantIndexOp::create(b, places)));
   shape.back() = b.getIndexAttr(points);
   shape.push_back(b.getIndexAttr(sizes[kChannel]));
-  Value tiles = transformInput(b, op, shape);
+  kernel::WinogradInputOp tiles = transformInput(b, op, shape);
   shape.back() = b.getIndexAttr(sizes[kOutput]);
-  Value products = multiply(b, tiles, filter, shape);
+  Value products = multiply(b, tiles.getResult(), transformed, shape);
 
   auto output = kernel::WinogradOutputOp::create(
-      b, op.getInit().getType(), products, op.getExtras(), op.getInit(),
+      b, op.getInit().getType(), products, tiles.getInput(), filter,
+      tiles.getTop(), tiles.getLeft(), op.getExtras(), op.getInit(),
       b.getAffineMapArrayAttr(maps));
   output.getEpilogue().takeBody(op.getEpilogue());
   op->replaceAllUsesWith(output);
@@ -258,8 +283,7 @@ struct FormWinogradPass
   void runOnOperation() override {
     Preparer preparer(getOperation());
     getOperation().walk([&](kernel::MatmulOp op) {
-      if (!isSmallConvolution(op) ||
-          (!isFixed(op.getRhs()) && getWeights(op).empty()))
+      if (!isSmallConvolution(op) || !hasSuitableFilter(op))
         return;
       if (auto places = choosePlaces(op.getStaticLoopSizes(), target))
         rewrite(op, *places, preparer);

@@ -149,8 +149,8 @@ LogicalResult WinogradOutputOp::verify() {
            map.isProjectedPermutation(/*allowZeroInResults=*/true) &&
            map.getNumResults() == cast<ShapedType>(operand.getType()).getRank();
   };
-  if (!llvm::equal(getMaps(), getOperands().drop_front(), fits))
-    return emitOpError("needs a valid map for each operand but the first");
+  if (!llvm::equal(getMaps(), getMappedOperands(), fits))
+    return emitOpError("needs a valid map for each extra operand and its init");
   if (getBody()->getNumArguments() != getExtras().size() + 1)
     return emitOpError("needs an epilogue that takes the product and extras");
   return verifyTiles(*this, getInput().getType());

@@ -94,6 +94,24 @@ for side, channels in (21, 40), (7, 64):
         tolerance=3e-5,
     )
 
+# A NaN or an infinity reaches only the places whose windows hold it, whatever the tiles.
+for side, channels, outputs, padding in (21, 43, 37, "same"), (7, 64, 64, [2, 0, 0, 1]):
+    kernel, spoiled = data(3, 3, channels, outputs) / 16, data(3, side, side, channels)
+    kernel[1, 1, 2, :5] = 0
+    spoiled[0, 0, 0, 1] = spoiled[1, -1, 4, -1] = np.nan
+    spoiled[0, 4, 3, 2] = spoiled[0, 5, 4, -1] = spoiled[1, 0, -1, 0] = np.inf
+    spoiled[1, 3, 0, 7] = -np.inf
+    text = f"conv {{}}, {{}} {spell(padding)}"
+    settings = [1, 1], [1, 1], padding, 1
+    for static in (), (0,):
+        suite.add(
+            lambda x, text=text, kernel=kernel: op(text, x, constant(kernel, "f4")),
+            lambda x, kernel=kernel, settings=settings: convolve(x, kernel, *settings),
+            (spoiled,),
+            static=static,
+            tolerance=3e-5,
+        )
+
 for kind, reduce, filler in [("max", np.max, -np.inf), ("mean", np.nanmean, np.nan)]:
     for sizes, strides, padding in [([2, 2], [2, 2], [0] * 4), ([3, 2], [2, 1], "same")]:
         text = f"pool {kind} {{}} window {sizes} strides {strides} {spell(padding)}"

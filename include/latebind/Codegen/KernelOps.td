@@ -58,9 +58,11 @@ def Kernel_TilingAttr : AttrDef<Kernel_Dialect, "Tiling"> {
   }];
 }
 
-class Kernel_Floats<int rank> : ShapedContainerType<[F32],
-    And<[IsShapedTypePred, HasAnyRankOfPred<[rank]>]>,
-    rank # "D tensor or memref", "::mlir::ShapedType">;
+class Kernel_Shaped<int rank, list<Type> elements>
+    : ShapedContainerType<elements,
+          And<[IsShapedTypePred, HasAnyRankOfPred<[rank]>]>,
+          rank # "D tensor or memref", "::mlir::ShapedType">;
+class Kernel_Floats<int rank> : Kernel_Shaped<rank, [F32]>;
 
 // An op that writes `init` through an elementwise epilogue.
 class Kernel_FusedOp<string mnemonic, list<Trait> traits = []>
@@ -174,7 +176,8 @@ def Kernel_WinogradInputOp : Kernel_Op<"winograd_input", [
   let description = [{
     Cuts images, padded with zeros by `top` and `left`, into squares of 16 or 36
     points that overlap by two, and transforms each. `init` is
-    `[batch, y, x, point, channel]`, and is never read.
+    `[batch, y, x, point, channel]`, and is never read. A NaN or an infinity
+    would spoil its whole square, so it counts as zero.
 
     ```mlir
     %tiles = kernel.winograd_input ins(%x : tensor<?x8x8x64xf32>)
@@ -202,24 +205,38 @@ def Kernel_WinogradOutputOp : Kernel_FusedOp<"winograd_output"> {
     The loops are `(batch, y, x, channel)`, with a map for each extra operand and
     for `init`. The epilogue is as for `kernel.matmul`.
 
+    The terms that `kernel.winograd_input` left out of `image` are added here.
+    They are not finite, so `filter` needs to hold only the weights' signs.
+
     ```mlir
     %y = kernel.winograd_output ins(%products : tensor<?x2x2x36x64xf32>)
+        of(%x, %signs : tensor<?x8x8x64xf32>, tensor<3x3x64x64xi8>)
+        padding [%c1, %c1]
         outs(%empty : tensor<?x8x8x64xf32>) maps [#same] {
     ^bb0(%sum: f32):
       kernel.yield %sum : f32
     } -> tensor<?x8x8x64xf32>
     ```
   }];
-  let arguments = (ins Kernel_Floats<5>:$input, Variadic<AnyShaped>:$extras,
-                       Kernel_Floats<4>:$init,
+  let arguments = (ins Kernel_Floats<5>:$input, Kernel_Floats<4>:$image,
+                       Kernel_Shaped<4, [F32, I8]>:$filter,
+                       Index:$top, Index:$left,
+                       Variadic<AnyShaped>:$extras, Kernel_Floats<4>:$init,
                        AffineMapArrayAttr:$indexing_maps);
   let assemblyFormat = [{
     `ins` `(` $input `:` type($input) `)`
+    `of` `(` $image `,` $filter `:` type($image) `,` type($filter) `)`
+    `padding` ` ` `[` $top `,` $left `]`
     (`extras` `(` $extras^ `:` type($extras) `)`)?
     `outs` `(` $init `:` type($init) `)` `maps` $indexing_maps
     attr-dict-with-keyword $epilogue (`->` type($result)^)?
   }];
-  let extraClassDeclaration = fusedDeclarations;
+  let extraClassDeclaration = fusedDeclarations # [{
+    /// Returns the operands that have maps: `extras`, and then `init`.
+    ::mlir::OperandRange getMappedOperands() {
+      return getOperands().take_back(getExtras().size() + 1);
+    }
+  }];
 }
 
 def Kernel_YieldOp : Kernel_Op<"yield", [

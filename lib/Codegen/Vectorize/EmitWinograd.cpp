@@ -4,6 +4,7 @@
 #include "BodyVectorizer.h"
 #include "Emitters.h"
 #include "Nest.h"
+#include "NonFiniteTerms.h"
 #include "latebind/Codegen/CpuTarget.h"
 #include "latebind/Codegen/KernelOps.h"
 
@@ -55,10 +56,13 @@ private:
 struct Tiles {
   Tiles(KernelBuilder &builder, Value buffer, const CpuTarget &target);
 
-  /// Emits `body` for each vector of channels of each tile. The indices of its
-  /// point are those of the tile's first place in `image`.
+  /// Emits `body` for each tile. The indices of its point are those of the
+  /// tile's first place in `image`.
   void forEach(const IterationSpace &image,
-               function_ref<void(const Point &, Address, Lanes)> body);
+               function_ref<void(const Point &, Address)> body);
+  /// Emits `body` for each vector of one tile's `channels`.
+  void forEachVector(const Loop &channels, const Point &corner, Address tile,
+                     function_ref<void(const Point &, Address, Lanes)> body);
 
   KernelBuilder &b;
   Value buffer;
@@ -140,7 +144,7 @@ Tiles::Tiles(KernelBuilder &builder, Value buffer, const CpuTarget &target)
       lanes(target.vectorBytes / int64_t(sizeof(float))) {}
 
 void Tiles::forEach(const IterationSpace &image,
-                    function_ref<void(const Point &, Address, Lanes)> body) {
+                    function_ref<void(const Point &, Address)> body) {
   SmallVector<Loop, 4> loops(ArrayRef(image.loops).drop_back());
   for (Loop &loop : loops) {
     loop = loop.getBlocks(loop.id == 0 ? 1 : places);
@@ -156,11 +160,17 @@ void Tiles::forEach(const IterationSpace &image,
         tile = tile + corner.indices[loop.id] * strides[loop.id];
       for (unsigned id : {kDown, kAcross})
         corner.indices[id] = corner.indices[id] * places;
-      b.vectorLoop(channels.size, lanes, [&](Index channel, Lanes used) {
-        body(corner.advance(channels, channel), tile + channel * strides.back(),
-             used);
-      });
+      body(corner, tile);
     });
+  });
+}
+
+void Tiles::forEachVector(
+    const Loop &channels, const Point &corner, Address tile,
+    function_ref<void(const Point &, Address, Lanes)> body) {
+  b.vectorLoop(channels.size, lanes, [&](Index channel, Lanes used) {
+    body(corner.advance(channels, channel), tile + channel * strides.back(),
+         used);
   });
 }
 
@@ -172,19 +182,21 @@ void latebind::emitWinograd(kernel::WinogradInputOp op,
   Transform transform(
       b, Winograd(tiles.places).input, [](size_t column) { return column % 2; },
       tiles.lanes);
-  const Loop &down = image.loops[kDown], &across = image.loops[kAcross];
+  const Loop &down = image.loops[kDown], &across = image.loops[kAcross],
+             &channels = image.loops[kChannels];
   Index top = b.index(op.getTop()), left = b.index(op.getLeft());
 
-  tiles.forEach(image, [&](const Point &corner, Address tile, Lanes used) {
+  auto transformVector = [&](const Point &corner, Address tile, Lanes used) {
     auto getColumn = [&](Index column) {
       Values vectors;
       for (int64_t row : llvm::seq(tiles.side)) {
         Point point = corner.advance(across, column - left)
                           .advance(down, b.index(row) - top);
-        vectors.push_back(b.loadIf(
-            b.both(b.isWithin(point.indices[kDown], down.size),
-                   b.isWithin(point.indices[kAcross], across.size)),
-            point.addresses[0], image.loops[kChannels].strides[0], used));
+        Value vector =
+            b.loadIf(b.both(b.isWithin(point.indices[kDown], down.size),
+                            b.isWithin(point.indices[kAcross], across.size)),
+                     point.addresses[0], channels.strides[0], used);
+        vectors.push_back(keepFinite(b, vector));
       }
       return vectors;
     };
@@ -194,42 +206,68 @@ void latebind::emitWinograd(kernel::WinogradInputOp op,
                 tiles.strides.back(), used);
     };
     transform.emit(getColumn, b.index(tiles.side), putRow);
+  };
+  tiles.forEach(image, [&](const Point &corner, Address tile) {
+    tiles.forEachVector(channels, corner, tile, transformVector);
   });
 }
 
 void latebind::emitWinograd(kernel::WinogradOutputOp op,
                             const CpuTarget &target) {
   KernelBuilder b(op);
-  IterationSpace image(b, op->getOperands().drop_front(), op.getMaps());
+  IterationSpace image(b, op.getMappedOperands(), op.getMaps());
   Tiles tiles(b, op.getInput(), target);
   Transform transform(
       b, Winograd(tiles.places).output,
       [](size_t column) { return (column + 1) / 2; }, tiles.lanes);
   const Loop &down = image.loops[kDown], &across = image.loops[kAcross],
              &channels = image.loops[kChannels];
+  NonFiniteTerms nonFinite(b, op, tiles.lanes);
 
-  tiles.forEach(image, [&](const Point &corner, Address tile, Lanes used) {
-    auto getColumn = [&](Index column) {
-      return llvm::map_to_vector(llvm::seq(tiles.side), [&](int64_t row) {
-        return b.load(tile + (column + row * tiles.side) * tiles.strides[3],
-                      tiles.strides.back(), used);
+  auto addNonFinite = [&](const Point &first, Lanes used, Values sums,
+                          Address terms) {
+    b.loop(0, tiles.places, 1, [&](Index column) {
+      b.store(nonFinite.sumAt(first.advance(across, column), used),
+              terms + column * tiles.lanes, 1, {tiles.lanes});
+    });
+    for (auto [column, sum] : llvm::enumerate(sums))
+      sum = b.add(sum, b.load(terms + column * tiles.lanes, 1, {tiles.lanes}));
+    return sums;
+  };
+  auto storeRow = [&](const Point &first, Lanes used, const Values &sums) {
+    Index columns =
+        getBlockSize(across.size, first.indices[kAcross], tiles.places);
+    for (int64_t column : llvm::seq(tiles.places)) {
+      b.branch(b.index(column) < columns, [&] {
+        Point point = first.advance(across, b.index(column));
+        b.store(applyEpilogue(image, *op.getBody(), point, channels, used,
+                              sums[column]),
+                point.addresses.back(), channels.strides.back(), used);
+      });
+    }
+  };
+
+  tiles.forEach(image, [&](const Point &tileCorner, Address wholeTile) {
+    Address terms = b.allocate(b.getF32Type(), tiles.places * tiles.lanes);
+    Value hasNonFinite = nonFinite.existAt(tileCorner, tiles.places);
+    Index rows =
+        getBlockSize(down.size, tileCorner.indices[kDown], tiles.places);
+    auto transformVector = [&](const Point &corner, Address tile, Lanes used) {
+      auto getColumn = [&](Index column) {
+        return llvm::map_to_vector(llvm::seq(tiles.side), [&](int64_t row) {
+          return b.load(tile + (column + row * tiles.side) * tiles.strides[3],
+                        tiles.strides.back(), used);
+        });
+      };
+      transform.emit(getColumn, rows, [&](Index row, const Values &sums) {
+        Point first = corner.advance(down, row);
+        storeRow(first, used,
+                 b.choose(
+                     hasNonFinite,
+                     [&] { return addNonFinite(first, used, sums, terms); },
+                     [&] { return sums; }));
       });
     };
-    Index columns =
-        getBlockSize(across.size, corner.indices[kAcross], tiles.places);
-    auto putRow = [&](Index row, const Values &vectors) {
-      for (int64_t column : llvm::seq(tiles.places)) {
-        b.branch(b.index(column) < columns, [&] {
-          Point point =
-              corner.advance(down, row).advance(across, b.index(column));
-          b.store(applyEpilogue(image, *op.getBody(), point, channels, used,
-                                vectors[column]),
-                  point.addresses.back(), channels.strides.back(), used);
-        });
-      }
-    };
-    transform.emit(getColumn,
-                   getBlockSize(down.size, corner.indices[kDown], tiles.places),
-                   putRow);
+    tiles.forEachVector(channels, tileCorner, wholeTile, transformVector);
   });
 }
