@@ -25,8 +25,8 @@ static void addCleanup(OpPassManager &passes) {
   passes.addPass(createCSEPass());
 }
 
-void latebind::buildTilingPipeline(OpPassManager &passes,
-                                   const CpuTarget &target, bool portable) {
+static void addTiling(OpPassManager &passes, const CpuTarget &target,
+                      bool portable) {
   passes.addPass(createUnwrapScalarsPass());
   addCleanup(passes);
   passes.addPass(createFuseElementwisePass());
@@ -45,23 +45,22 @@ void latebind::buildTilingPipeline(OpPassManager &passes,
   addCleanup(passes);
 }
 
-void latebind::buildBufferPipeline(OpPassManager &passes, bool separate,
-                                   bool groupRows) {
+static void addBuffers(OpPassManager &passes, const CodegenOptions &options) {
   passes.addPass(createBufferizePass());
   passes.addNestedPass<func::FuncOp>(createEditStatePass());
   passes.addNestedPass<func::FuncOp>(createPlaceResultsPass());
   // Once equal views are one value, a copy of a slice to itself folds away.
   addCleanup(passes);
   addCleanup(passes);
-  if (groupRows)
+  if (!options.plainLoops)
     passes.addNestedPass<func::FuncOp>(createGroupRowsPass());
-  passes.addNestedPass<func::FuncOp>(createPlanArenaPass({separate}));
+  passes.addNestedPass<func::FuncOp>(
+      createPlanArenaPass({options.separateBuffers}));
   addCleanup(passes);
   passes.addPass(createOutlineKernelsPass());
 }
 
-void latebind::buildVectorPipeline(OpPassManager &passes,
-                                   const CpuTarget &target) {
+static void addVectors(OpPassManager &passes, const CpuTarget &target) {
   OpPassManager &functions = passes.nest<func::FuncOp>();
   functions.addPass(
       createVectorizePass(getOptions<VectorizePassOptions>(target)));
@@ -69,8 +68,7 @@ void latebind::buildVectorPipeline(OpPassManager &passes,
   addCleanup(functions);
 }
 
-void latebind::buildLLVMPipeline(OpPassManager &passes,
-                                 const CpuTarget &target) {
+static void addLLVM(OpPassManager &passes, const CpuTarget &target) {
   passes.addPass(createOutlineTasksPass());
   OpPassManager &functions = passes.nest<func::FuncOp>();
   functions.addPass(createConvertLinalgToLoopsPass());
@@ -83,17 +81,21 @@ void latebind::buildLLVMPipeline(OpPassManager &passes,
 }
 
 void latebind::buildCodegenPipeline(OpPassManager &passes,
-                                    const CpuTarget &target, bool plainLoops) {
-  if (!plainLoops)
-    buildTilingPipeline(passes, target);
-  buildBufferPipeline(passes, /*separate=*/false, /*groupRows=*/!plainLoops);
-  if (!plainLoops)
-    buildVectorPipeline(passes, target);
-  buildLLVMPipeline(passes, target);
+                                    const CodegenOptions &options, Stage from,
+                                    Stage to) {
+  auto reaches = [&](Stage stage) { return from < stage && stage <= to; };
+  if (reaches(Stage::Tiled) && !options.plainLoops)
+    addTiling(passes, options.target, options.portable);
+  if (reaches(Stage::Buffers))
+    addBuffers(passes, options);
+  if (reaches(Stage::Vector) && !options.plainLoops)
+    addVectors(passes, options.target);
+  if (reaches(Stage::LLVMDialect))
+    addLLVM(passes, options.target);
 }
 
 namespace {
-struct CodegenOptions : PassPipelineOptions<CodegenOptions> {
+struct CodegenFlags : PassPipelineOptions<CodegenFlags> {
   Option<std::string> triple{*this, "target",
                              llvm::cl::desc("The target triple")};
   Option<std::string> cpu{*this, "cpu", llvm::cl::desc("The CPU")};
@@ -103,13 +105,14 @@ struct CodegenOptions : PassPipelineOptions<CodegenOptions> {
 } // namespace
 
 void latebind::registerCodegenPipeline() {
-  PassPipelineRegistration<CodegenOptions>(
+  PassPipelineRegistration<CodegenFlags>(
       "codegen-pipeline", "Lower linalg on tensors to the LLVM dialect",
-      [](OpPassManager &passes, const CodegenOptions &options) {
+      [](OpPassManager &passes, const CodegenFlags &flags) {
         // The passes look the target up by name, and report a bad one.
-        CpuTarget named;
-        named.triple = llvm::Triple(options.triple);
-        named.requestedCpu = options.cpu;
-        buildCodegenPipeline(passes, named, options.plainLoops);
+        CodegenOptions options;
+        options.target.triple = llvm::Triple(flags.triple);
+        options.target.requestedCpu = flags.cpu;
+        options.plainLoops = flags.plainLoops;
+        buildCodegenPipeline(passes, options);
       });
 }

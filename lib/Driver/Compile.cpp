@@ -95,23 +95,20 @@ LogicalResult Compilation::lower() {
 }
 
 LogicalResult Compilation::generateCode(ModuleOp code, Variant &variant) {
-  bool isTuned = options.optimization != Optimization::None;
+  CodegenOptions codegen;
+  codegen.target = variant.target;
+  codegen.plainLoops = options.optimization == Optimization::None;
+  codegen.portable = variants.size() > 1;
+  codegen.separateBuffers = options.sanitizer == Sanitizer::Address;
+
   PassManager tiling(code->getName());
-  if (isTuned)
-    buildTilingPipeline(tiling, variant.target,
-                        /*portable=*/variants.size() > 1);
+  buildCodegenPipeline(tiling, codegen, Stage::Linalg, Stage::Tiled);
   if (failed(tiling.run(code)))
     return failure();
   variant.state = describeState(code);
 
   PassManager lowering(code->getName());
-  if (options.stage >= Stage::Buffers)
-    buildBufferPipeline(lowering, options.sanitizer == Sanitizer::Address,
-                        /*groupRows=*/isTuned);
-  if (options.stage >= Stage::Vector && isTuned)
-    buildVectorPipeline(lowering, variant.target);
-  if (options.stage >= Stage::LLVMDialect)
-    buildLLVMPipeline(lowering, variant.target);
+  buildCodegenPipeline(lowering, codegen, Stage::Tiled, options.stage);
   return lowering.run(code);
 }
 

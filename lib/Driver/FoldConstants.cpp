@@ -185,9 +185,7 @@ private:
 struct FoldConstants : latebind::impl::FoldConstantsPassBase<FoldConstants> {
   void getDependentDialects(DialectRegistry &registry) const override {
     // No dialect may be loaded while passes run, so load those of every stage.
-    DialectRegistry all;
-    registerDialects(all);
-    all.appendTo(registry);
+    registerDialects(registry);
   }
 
   void runOnOperation() override {

@@ -4,6 +4,7 @@
 #define LATEBIND_DRIVER_CODEGENPIPELINE_H
 
 #include "latebind/Codegen/CpuTarget.h"
+#include "latebind/Driver/Stage.h"
 
 namespace mlir {
 class OpPassManager;
@@ -11,27 +12,22 @@ class OpPassManager;
 
 namespace latebind {
 
-/// Fuses ops, chooses tiles and packs weights, still on tensors. With
-/// `portable`, the weights' layout is the same for every CPU.
-void buildTilingPipeline(mlir::OpPassManager &passes, const CpuTarget &target,
-                         bool portable = false);
+struct CodegenOptions {
+  CpuTarget target;
+  /// Skips tiles and vectors, which gives a slow reference to check them by.
+  bool plainLoops = false;
+  /// Lays the weights out in the same way for every CPU.
+  bool portable = false;
+  /// Gives each buffer its own allocation, so that a sanitizer sees its bounds.
+  bool separateBuffers = false;
+};
 
-/// Turns tensors into buffers in an arena, and loop nests into kernels. With
-/// `separate`, each buffer has its own allocation.
-/// With `groupRows`, the vector pipeline must follow.
-void buildBufferPipeline(mlir::OpPassManager &passes, bool separate,
-                         bool groupRows);
-
-/// Turns kernels into vector loops.
-void buildVectorPipeline(mlir::OpPassManager &passes, const CpuTarget &target);
-
-/// Lowers whatever is left, through plain loops, to the LLVM dialect.
-void buildLLVMPipeline(mlir::OpPassManager &passes, const CpuTarget &target);
-
-/// Runs the four stages above. With `plainLoops` it skips tiling and vectors,
-/// which gives a slow reference to check them against.
-void buildCodegenPipeline(mlir::OpPassManager &passes, const CpuTarget &target,
-                          bool plainLoops = false);
+/// Adds the passes that take a model from the stage `from` to the stage `to`,
+/// as far as they lie between linalg and the LLVM dialect.
+void buildCodegenPipeline(mlir::OpPassManager &passes,
+                          const CodegenOptions &options,
+                          Stage from = Stage::Linalg,
+                          Stage to = Stage::LLVMDialect);
 
 /// Makes the whole available as `codegen-pipeline`.
 void registerCodegenPipeline();

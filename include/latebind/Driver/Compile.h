@@ -4,6 +4,7 @@
 #define LATEBIND_DRIVER_COMPILE_H
 
 #include "latebind/Driver/LatePipeline.h"
+#include "latebind/Driver/Stage.h"
 #include "latebind/Export/Export.h"
 #include "latebind/Runtime/Abi.h"
 #include "latebind/Support/ModelInterface.h"
@@ -11,19 +12,6 @@
 #include "mlir/IR/BuiltinOps.h"
 
 namespace latebind {
-
-/// The forms that a model takes, in order.
-enum class Stage {
-  Late,
-  Linalg,
-  Tiled,
-  Buffers,
-  Vector,
-  LLVMDialect,
-  LLVM,
-  Assembly,
-  Library
-};
 
 enum class Optimization {
   /// Each op as its own plain loops: a slow reference to check the others by.
