@@ -21,11 +21,22 @@ std::string ScopeStack::makeUnique(const std::string &name) {
   auto entry = taken.find(name);
   if (entry == taken.end())
     return name;
+  unsigned suffix = entry->second;
   std::string candidate;
   do
-    candidate = name + "_" + std::to_string(++entry->second);
+    candidate = name + "_" + std::to_string(++suffix);
   while (taken.count(candidate));
+  setTaken(name, suffix);
   return candidate;
+}
+
+void ScopeStack::setTaken(const std::string &name,
+                          std::optional<unsigned> suffix) {
+  history.emplace_back(name, std::nullopt);
+  if (auto before = taken.extract(history.back().first))
+    history.back().second = before.mapped();
+  if (suffix)
+    taken.emplace(history.back().first, *suffix);
 }
 
 void ScopeStack::enter(ScopeNaming naming, StringRef name, Reuse reuse,
@@ -44,21 +55,29 @@ void ScopeStack::enter(ScopeNaming naming, StringRef name, Reuse reuse,
   if (initializer)
     frame.scope.initializer = initializer;
 
-  taken.try_emplace(frame.scope.name);
+  if (!taken.count(frame.scope.name))
+    setTaken(frame.scope.name, 0);
   if (naming == ScopeNaming::Absolute)
-    frame.takenBefore = taken;
+    frame.restorePoint = history.size();
   frames.push_back(std::move(frame));
 }
 
 void ScopeStack::exit() {
   Frame &frame = frames.back();
-  if (frame.takenBefore) {
-    taken = std::move(*frame.takenBefore);
+  if (frame.restorePoint) {
+    for (; history.size() > *frame.restorePoint; history.pop_back()) {
+      auto &[name, suffix] = history.back();
+      if (suffix)
+        taken[name] = *suffix;
+      else
+        taken.erase(name);
+    }
   } else {
     // Entering the scope again gives its default names again, so that their
     // variables can be reused. '0' is the character after '/'.
-    taken.erase(taken.lower_bound(frame.scope.name + "/"),
-                taken.lower_bound(frame.scope.name + "0"));
+    auto end = taken.lower_bound(frame.scope.name + "0");
+    for (auto inner = taken.lower_bound(frame.scope.name + "/"); inner != end;)
+      setTaken(inner++->first, std::nullopt);
   }
   frames.pop_back();
 }

@@ -43,19 +43,22 @@ public:
   void exit();
 
 private:
-  /// The full names in use, each with the last suffix tried after it.
-  using TakenNames = std::map<std::string, unsigned, std::less<>>;
-
   struct Frame {
     VariableScope scope;
-    /// An absolute scope leaves the names as it found them.
-    std::optional<TakenNames> takenBefore;
+    /// For an absolute scope, which leaves the names as it found them, how long
+    /// `history` was.
+    std::optional<size_t> restorePoint;
   };
 
   std::string makeUnique(const std::string &name);
+  /// Takes `name`, with `suffix` as the last one tried, or else frees it.
+  void setTaken(const std::string &name, std::optional<unsigned> suffix);
 
   std::vector<Frame> frames;
-  TakenNames taken;
+  /// The full names in use, each with the last suffix tried after it.
+  std::map<std::string, unsigned, std::less<>> taken;
+  /// For each change to `taken`, the one that would undo it.
+  std::vector<std::pair<std::string, std::optional<unsigned>>> history;
 };
 
 /// The variables that exist, by full name.
