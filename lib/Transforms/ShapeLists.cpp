@@ -98,7 +98,10 @@ static void growAhead(const Start &start) {
 static LogicalResult shapeLists(func::FuncOp entry,
                                 const SymbolTable &symbols) {
   SmallVector<GrowOp> open;
-  entry.walk([&](GrowOp grow) { open.push_back(grow); });
+  entry.walk([&](GrowOp grow) {
+    if (grow.getEarly())
+      open.push_back(grow);
+  });
   while (!open.empty()) {
     ShapeAnalysis analysis(entry, symbols);
     if (failed(analysis.run()))

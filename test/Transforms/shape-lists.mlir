@@ -14,7 +14,7 @@ func.func @known_ahead(%x: tensor<?xf32>, %none: tensor<0x0xf32>, %more: tensor<
     %element = late.neg %x : tensor<?xf32>
     %width = late.dim %element, 0 : tensor<?xf32>
     %shape = late.dims [7, %width] : tensor<2xi64>
-    %grown = late.grow %list, %shape : (tensor<?x?xf32>, tensor<2xi64>) -> tensor<?x?xf32>
+    %grown = late.grow early %list, %shape : (tensor<?x?xf32>, tensor<2xi64>) -> tensor<?x?xf32>
     late.yield %grown : tensor<?x?xf32>
   }
   return
@@ -35,7 +35,7 @@ func.func @length_varies(%size: tensor<i32>, %none: tensor<0x0xf32>, %more: tens
     %length = late.dim %list, 0 : tensor<?x?xf32>
     %longer = late.add %length, %one : index
     %shape = late.dims [%longer, %width] : tensor<2xi64>
-    %grown = late.grow %list, %shape : (tensor<?x?xf32>, tensor<2xi64>) -> tensor<?x?xf32>
+    %grown = late.grow early %list, %shape : (tensor<?x?xf32>, tensor<2xi64>) -> tensor<?x?xf32>
     late.yield %grown : tensor<?x?xf32>
   }
   return
@@ -50,6 +50,22 @@ func.func @found_in_the_loop(%sizes: tensor<2xi64>, %none: tensor<0x0xf32>, %mor
   } do {
   ^bb0(%list: tensor<?x?xf32>):
     %shape = late.abs %sizes : tensor<2xi64>
+    %grown = late.grow early %list, %shape : (tensor<?x?xf32>, tensor<2xi64>) -> tensor<?x?xf32>
+    late.yield %grown : tensor<?x?xf32>
+  }
+  return
+}
+
+// A loop that never runs must give the list that it started from.
+// CHECK-LABEL: @not_early
+// CHECK-NEXT: late.while(%arg0)
+func.func @not_early(%none: tensor<0x0xf32>, %more: tensor<i1>) {
+  late.while(%none) : (tensor<0x0xf32>) -> tensor<?x?xf32> {
+  ^bb0(%list: tensor<?x?xf32>):
+    late.yield %more : tensor<i1>
+  } do {
+  ^bb0(%list: tensor<?x?xf32>):
+    %shape = late.dims [7, 3] : tensor<2xi64>
     %grown = late.grow %list, %shape : (tensor<?x?xf32>, tensor<2xi64>) -> tensor<?x?xf32>
     late.yield %grown : tensor<?x?xf32>
   }

@@ -77,12 +77,14 @@ def Late_SetShapeOp : Late_OneTensorOp<"set_shape", Late_Tensor, Late_Tensor,
 
 class Late_ToShapeOp<string mnemonic>
     : Late_TensorOp<mnemonic, [AllElementTypesMatch<["input", "result"]>]> {
-  let arguments = (ins Late_Tensor:$input, Late_IntegerTensor:$shape);
-  let results = (outs Late_Tensor:$result);
-  let assemblyFormat = [{
+  dag toShapeArguments = (ins Late_Tensor:$input, Late_IntegerTensor:$shape);
+  code toShapeFormat = [{
     $input `,` $shape attr-dict
     `:` custom<SharedType>(type($input), type($shape), type($result))
   }];
+  let arguments = toShapeArguments;
+  let results = (outs Late_Tensor:$result);
+  let assemblyFormat = toShapeFormat;
 }
 
 def Late_ReshapeOp : Late_ToShapeOp<"reshape"> {
@@ -127,11 +129,16 @@ def Late_GrowOp : Late_ToShapeOp<"grow"> {
     the shape already is not copied. With `late.scatter`, this makes a list that
     a loop fills without knowing its length or the shape of its elements ahead.
 
+    `early` says that a loop which starts from no rows may as well start from
+    the grown list, even if it never runs. `-late-shape-lists` uses that.
+
     ```mlir
-    %roomy = late.grow %list, %shape
+    %roomy = late.grow early %list, %shape
         : (tensor<?x?xf32>, tensor<2xi64>) -> tensor<?x?xf32>
     ```
   }];
+  let arguments = !con(toShapeArguments, (ins UnitAttr:$early));
+  let assemblyFormat = "(`early` $early^)?" # toShapeFormat;
 }
 
 def Late_ExpandDimsOp : Late_AxisOp<"expand_dims", Late_Tensor, Late_Tensor,

@@ -59,11 +59,10 @@ def LoadWeightsPass : Late_Pass<"load-weights"> {
 def ShapeListsPass : Late_Pass<"shape-lists"> {
   let summary = "Gives a list its shape before the loop that fills it";
   let description = [{
-    Applies where a loop starts from a tensor with no rows and grows it, on
-    every turn, to a shape whose rows are known before the loop. It then starts
-    from such rows, and from all of them if their number is known too, so the
-    list's sizes stay expressions of the inputs' dims. A loop that never runs
-    gives that list of zeros.
+    Applies where a loop starts from a tensor with no rows and, on every turn,
+    grows it `early` to a shape whose rows are known before the loop. It then
+    starts from such rows, and from all of them if their number is known too, so
+    the list's sizes stay expressions of the inputs' dims.
   }];
 }
 

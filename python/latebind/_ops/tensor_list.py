@@ -41,7 +41,7 @@ def _grow(rows: Tensor, count: Tensor, sizes: Sequence[Any]) -> Tensor:
         dtype=dtypes.int64,
         dims=[1 + len(sizes)],
     )
-    return emit("late.grow {0}, {1}", rows, shape, static=[1])
+    return emit("late.grow early {0}, {1}", rows, shape, static=[1])
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
