@@ -25,11 +25,14 @@ static constexpr StringLiteral kReservedWords =
     "template this thread_local throw true try typedef typeid typename typeof "
     "typeof_unqual union unix unsigned using virtual void volatile while xor "
     "xor_eq "
-    "posix_memalign sched_yield";
+    "sched_yield";
 
 /// The C library has names such as timer_create and sem_destroy.
 static constexpr StringLiteral kLibcPrefixes[] = {
-    "cnd", "epoll", "memfd", "mtx", "pthread", "sem", "thrd", "timer", "tss"};
+    "argz", "cnd",  "epoll", "memfd",   "mtx",
+    "sem",  "thrd", "timer", "timerfd", "tss"};
+/// It has whole families that begin so, such as pthread_attr_destroy.
+static constexpr StringLiteral kLibcFamilies[] = {"posix", "pthread"};
 
 /// What follows the prefix in the names that every header declares.
 static constexpr StringLiteral kCommonSuffixes[] = {
@@ -70,7 +73,10 @@ static std::string toIdentifier(StringRef text, StringRef role) {
 
 static std::string toPrefix(StringRef modelName) {
   std::string prefix = toIdentifier(modelName, "model");
-  return is_contained(kLibcPrefixes, prefix) ? "model_" + prefix : prefix;
+  bool clashes =
+      is_contained(kLibcPrefixes, prefix) ||
+      is_contained(kLibcFamilies, StringRef(prefix).split('_').first);
+  return clashes ? "model_" + prefix : prefix;
 }
 
 namespace {
