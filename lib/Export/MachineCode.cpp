@@ -132,6 +132,9 @@ Error latebind::writeMachineCode(Module &module, const CpuTarget &target,
   if (!machine)
     return machine.takeError();
   storeArraysAsBytes(module);
+  // A large frame must not step over the guard page into the host's memory.
+  for (Function &function : module)
+    function.addFnAttr("probe-stack", "inline-asm");
   // Every x86 CPU that matters reorders instructions itself.
   UnscheduledPasses unscheduled;
   legacy::PassManager scheduled;

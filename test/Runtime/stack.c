@@ -1,7 +1,12 @@
 // RUN: latebind-compile %S/Inputs/products.mlir -o %t/libproducts.a
 // RUN: %cc %s -I%t %t/libproducts.a -lm -pthread -o %t/test && %t/test
+// RUN: latebind-compile %S/Inputs/products.mlir --cpu x86-64-v3 --emit asm | FileCheck %s
 
-// A call fits in the 128 KB of stack that musl gives a thread.
+// A call fits in the 128 KB of stack that musl gives a thread. A large frame
+// grows a page at a time, so that it could not step over the guard.
+
+// CHECK:      subq $4096, %rsp
+// CHECK-NEXT: movq $0, (%rsp)
 
 #define _POSIX_C_SOURCE 200809L
 
@@ -22,10 +27,8 @@ int main(void) {
   products_instance *instance;
   pthread_t thread;
   pthread_attr_t small;
-  // A large frame would step over the usual guard of one page.
   if (products_create(&instance, NULL) || pthread_attr_init(&small) ||
       pthread_attr_setstacksize(&small, 128 << 10) ||
-      pthread_attr_setguardsize(&small, 1 << 20) ||
       pthread_create(&thread, &small, call, instance) ||
       pthread_join(thread, NULL))
     return 1;
