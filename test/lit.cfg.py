@@ -21,6 +21,10 @@ config.environment["PYTHONPATH"] = os.path.join(config.test_source_root, "Inputs
 # `--param host=NAME` runs the execution tests in a host of Inputs/hosts.py.
 config.environment["LATEBIND_TEST_HOST"] = lit_config.params.get("host", "")
 
+# `--param huge` adds the tests that take gigabytes.
+if "huge" in lit_config.params:
+    config.available_features.add("huge")
+
 if "-fsanitize" in config.cxx_flags:
     config.available_features.add("sanitized-compiler")
     # LLVM's own libraries are not instrumented, so they never lift a poisoning. A report must

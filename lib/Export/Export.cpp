@@ -105,7 +105,8 @@ static Error addLibrary(Module &module, const Weights &weights,
   auto writeObject = [&](raw_pwrite_stream &os) {
     return writeMachineCode(module, target, CodeGenFileType::ObjectFile, os);
   };
-  reserveWeights(module, weights);
+  if (Error error = reserveWeights(module, weights))
+    return error;
   Expected<std::string> object =
       outputs.writeScratch(files.library, writeObject);
   if (!object)

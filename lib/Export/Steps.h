@@ -49,7 +49,7 @@ llvm::Error writeMachineCode(llvm::Module &module, const CpuTarget &target,
 
 /// Defines each of `weights` as zeros, for `writeWeights` to fill in, and
 /// puts large data out of the way of the code.
-void reserveWeights(llvm::Module &module, const Weights &weights);
+llvm::Error reserveWeights(llvm::Module &module, const Weights &weights);
 
 /// Writes `weights` at their symbols in the object file at `path`.
 llvm::Error writeWeights(llvm::StringRef path, const Weights &weights);

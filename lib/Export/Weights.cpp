@@ -19,8 +19,21 @@ using namespace llvm;
 static constexpr size_t kMaxNearBytes = size_t(1) << 28;
 /// Tables and messages stay near, wherever they come in the module.
 static constexpr size_t kMaxSmallBytes = 4096;
+/// AArch64 code reaches 4 GiB, and some of that is the host's.
+static constexpr size_t kMaxAArch64Bytes = size_t(7) << 29;
 
-void latebind::reserveWeights(Module &module, const Weights &weights) {
+static void moveAwayFromCode(GlobalVariable &global, const Triple &triple) {
+  if (!triple.isAArch64())
+    return global.setCodeModel(CodeModel::Large);
+  // There are no large sections here, and `.rodata` would part the code from
+  // its unwind tables, which reach 2 GiB. The loader makes this one read-only.
+  if (global.isConstant()) {
+    global.setSection(".data.rel.ro.weights");
+    global.setConstant(false);
+  }
+}
+
+Error latebind::reserveWeights(Module &module, const Weights &weights) {
   size_t total = 0;
   for (GlobalVariable &global : module.globals()) {
     if (weights.contains(global.getName())) {
@@ -34,8 +47,14 @@ void latebind::reserveWeights(Module &module, const Weights &weights) {
         module.getDataLayout().getTypeAllocSize(global.getValueType());
     total += bytes;
     if (bytes > kMaxSmallBytes && total > kMaxNearBytes)
-      global.setCodeModel(CodeModel::Large);
+      moveAwayFromCode(global, module.getTargetTriple());
   }
+  if (module.getTargetTriple().isAArch64() && total > kMaxAArch64Bytes)
+    return createStringError(
+        "the library would hold " + Twine(total >> 20) +
+        " MiB of data, more than the limit on AArch64 of " +
+        Twine(kMaxAArch64Bytes >> 20) + " MiB");
+  return Error::success();
 }
 
 Error latebind::writeWeights(StringRef path, const Weights &weights) {
