@@ -2,6 +2,7 @@
 
 #include "latebind/IR/Elements.h"
 #include "latebind/IR/LateOps.h"
+#include "latebind/IR/ScopeRules.h"
 #include "latebind/Support/ModelInterface.h"
 #include "latebind/Support/Safetensors.h"
 #include "latebind/Support/Spelling.h"
@@ -45,10 +46,12 @@ struct LoadWeights : latebind::late::impl::LoadWeightsPassBase<LoadWeights> {
     SmallVector<GlobalOp> missing;
     for (GlobalOp global : getOperation().getOps<GlobalOp>()) {
       auto entry = file->getTensors().find(global.getVariableName());
-      if (entry == file->getTensors().end())
+      if (entry != file->getTensors().end()) {
+        if (failed(load(global, *file, entry->second)))
+          return signalPassFailure();
+      } else if (!global->hasAttr(kLocalAttr)) {
         missing.push_back(global);
-      else if (failed(load(global, *file, entry->second)))
-        return signalPassFailure();
+      }
     }
     if (!missing.empty()) {
       reportMissing(missing, *file);

@@ -128,6 +128,8 @@ private:
                            /*value=*/ElementsAttr()),
           firstOp);
     }
+    if (op->hasAttr(kLocalAttr))
+      symbols.lookup(symbol)->setAttr(kLocalAttr, rewriter.getUnitAttr());
     rewriter.setInsertionPoint(op);
     rewriter.replaceOpWithNewOp<UseOp>(op, op.getType(),
                                        FlatSymbolRefAttr::get(symbol),

@@ -11,16 +11,23 @@ late.global @"/layer/mask" : tensor<2xi1> init(#late.zeros)
 func.func @f(%x: tensor<?x?xf32>) {
   %features = late.dim %x, 1 : tensor<?x?xf32>
   %kernel = late.use @"/layer/kernel" shape(%features, 2) : !late.ref<f32>
+  %cache = late.get_variable "cache" shape(2) init(#late.ones) {late.local} : !late.ref<f32>
   return
 }
 """)
-load = ("latebind-opt", "model.mlir", "-late-load-weights=path=weights.safetensors")
+load = (
+    "latebind-opt",
+    "model.mlir",
+    "-late-resolve-scopes",
+    "-late-load-weights=path=weights.safetensors",
+)
 kernel, mask = np.array([[1, 2]], "f4"), np.array([True, False])
 
 save_file({"layer/kernel": kernel, "layer/mask": mask, "extra": kernel}, "weights.safetensors")
 printed = run(*load)
 assert "tensor<1x2xf32> init(#late.zeros) = dense<[[1.000000e+00, 2.000000e+00]]>" in printed
 assert "= dense<[true, false]>" in printed
+assert '@"/cache" : tensor<2xf32> init(#late.ones) {late.local}' in printed
 
 for weights, message in [
     ({"other": mask}, "weights.safetensors has no value for 'layer/kernel', 'layer/mask'"),
