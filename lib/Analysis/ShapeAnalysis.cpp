@@ -46,6 +46,11 @@ LogicalResult ShapeAnalysis::run() {
 LogicalResult ShapeAnalysis::verifyComputable() const {
   if (!firstIncomputable)
     return success();
+  if (auto squeeze = firstIncomputable.getDefiningOp<SqueezeOp>();
+      squeeze && !squeeze.getAxes())
+    return emitError(squeeze.getLoc())
+           << "this squeeze needs its axes, since its rank would depend on "
+              "whether a dynamic dim is 1";
   return emitError(firstIncomputable.getLoc())
          << "the rank of this tensor must be known at compile time, and its "
             "sizes must not overflow";

@@ -93,6 +93,14 @@ func.func @f(%x: tensor<4xf32>) {
 
 // -----
 
+func.func @f(%x: tensor<?x1xf32>) {
+  // expected-error @+1 {{this squeeze needs its axes}}
+  %y = late.squeeze %x : (tensor<?x1xf32>) -> tensor<*xf32>
+  return
+}
+
+// -----
+
 func.func @f(%x: tensor<4xf32>, %shape: tensor<?xi32>) {
   // expected-error @+1 {{the rank of this tensor must be known at compile time}}
   %y = late.reshape %x, %shape : (tensor<4xf32>, tensor<?xi32>) -> tensor<*xf32>

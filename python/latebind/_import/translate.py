@@ -21,6 +21,7 @@ from .ops import TABLE
 from .ops.control import CONTROL_FLOW
 from .protos import node_of
 from .reader import read_graph
+from .squeezed import SqueezedTensors
 from .values import (
     NUMERIC_DTYPES,
     Failed,
@@ -78,6 +79,7 @@ class _Problems:
 class _Translator:
     def __init__(self, variables: dict[str, Value]) -> None:
         self.variables, self.problems = variables, _Problems()
+        self.squeezed = SqueezedTensors()
 
     def run(self, body: Body, arguments: Sequence[Value], results: Collection[int]) -> list[Value]:
         """Returns the body's results. Those whose positions are not in `results` may be None."""
@@ -87,7 +89,9 @@ class _Translator:
             positions = [i for i, tensor in enumerate(node.outputs) if tensor in wanted]
             outputs: Sequence[Value] = [Failed] * len(node.outputs)
             with self.problems.noting(node.name, node.op):
-                outputs = self._run_node(node, [values.get(x) for x in node.inputs], positions)
+                operands = [values.get(tensor) for tensor in node.inputs]
+                outputs = self._run_node(node, operands, positions)
+                self.squeezed.follow(node, operands, outputs)
             values.update(zip(node.outputs, outputs, strict=False))
         return [values.get(tensor) for tensor in body.results]
 

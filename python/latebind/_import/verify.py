@@ -13,7 +13,7 @@ from .._core.arrays import Array
 from .._core.errors import OpError
 from .._core.model import Model
 from .._core.weights import read_arrays
-from . import samples
+from . import samples, squeezed
 from .cut import Cut
 from .model import cause
 from .protos import attributes
@@ -134,6 +134,8 @@ class _Check:
             try:
                 results = self.model(*inputs.values())
             except OpError as error:
+                if squeezed.ADVICE in error.message:
+                    raise _NoCheck(f"{where}, {error}") from None
                 raise _mismatch(f"{where}, it fails: {error}") from None
             for name in sorted(outputs.keys() - random):
                 got, want = results[name], outputs[name]

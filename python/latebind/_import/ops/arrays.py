@@ -87,9 +87,9 @@ def _pack(node: Node, *values: Value) -> Value:
 
 @translates("Squeeze")
 def _squeeze(node: Node, x: Value) -> Value:
-    """Without axes, a dynamic dim stays even if it is 1, since a rank cannot change."""
+    """Without axes, a dynamic dim stays even if it is 1; see squeezed.py."""
     axes = node["squeeze_dims"] or [i for i, size in enumerate(x.shape.as_list()) if size == 1]
-    return shaping.squeeze(x, axes) if axes else x
+    return shaping.squeeze(x, axes) if axes else shaping.identity(x)
 
 
 @translates("Split")
