@@ -169,6 +169,7 @@ from ._ops.reductions import (
 )
 from ._ops.scatter import (
     dynamic_stitch as dynamic_stitch,
+    repeat as repeat,
     scatter_nd as scatter_nd,
     tensor_scatter_nd_add as tensor_scatter_nd_add,
     tensor_scatter_nd_max as tensor_scatter_nd_max,
@@ -187,7 +188,6 @@ from ._ops.shaping import (
     identity_n as identity_n,
     pad as pad,
     rank as rank,
-    repeat as repeat,
     reshape as reshape,
     reverse as reverse,
     roll as roll,

@@ -1,10 +1,10 @@
 """tf.linalg"""
 
 from ._core.namespace import finish as _finish
-from ._ops import linalg as _linalg
 from ._ops.creation import eye as eye
 from ._ops.einsum import einsum as einsum
 from ._ops.linalg import (
+    adjoint as adjoint,
     band_part as band_part,
     cross as cross,
     diag as diag,
@@ -21,7 +21,5 @@ from ._ops.linalg import (
     tensordot as tensordot,
     trace as trace,
 )
-
-adjoint = _linalg.matrix_transpose
 
 _finish(__name__)

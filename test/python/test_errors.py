@@ -130,3 +130,16 @@ def test_a_session_runs_the_checks_inside_an_op(build, words):
 def test_two_names_for_one_argument():
     with pytest.raises(ValueError, match="both"):
         tf.math.l2_normalize([[1.0]], axis=0, dim=1)
+
+
+def test_a_direct_call_names_the_real_sizes():
+    with pytest.raises(tf.errors.InvalidArgumentError, match=r"\[2, 3\].*\[4, 5\]"):
+        tf.matmul(tf.ones([2, 3]), tf.ones([4, 5]))
+
+
+def test_an_initial_value_cannot_come_from_a_branch():
+    with v1.Graph().as_default(), v1.Session() as session:
+        x = v1.placeholder_with_default(1.0, [])
+        v1.cond(x > 0, lambda: v1.Variable(x * 2) + 0, lambda: x)  # here
+        with pytest.raises(ValueError, match="(?s)give a lambda.*# here"):
+            session.run(v1.global_variables_initializer())

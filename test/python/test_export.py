@@ -211,3 +211,41 @@ def test_a_library_links_with_no_c_compiler_and_to_the_same_bytes(tmp_path, monk
         assert only(model(1.0)) == pytest.approx(0.84270079)
     first, second = (path.read_bytes() for path in tmp_path.glob("*/libmodel.so"))
     assert first == second
+
+
+def test_weights_need_no_local_variable_and_no_random_state(tmp_path):
+    path = tmp_path / "weights.safetensors"
+    with v1.Graph().as_default(), v1.Session() as session:
+        w = v1.get_variable("w", [2])
+        starts = [v1.zeros_initializer()([2]), [1.0, 2.0]]
+        total = sum(v1.get_local_variable(f"v{i}", initializer=x) for i, x in enumerate(starts))
+        entry = v1.Entry([], {"y": w + total + v1.floor(v1.random_uniform([2]))})
+        session.run(v1.global_variables_initializer())
+        tf.save_weights(session, path)
+        for options in ({}, {"weights": path}):
+            assert_allclose(build(tmp_path, entry, **options)()["y"], session.run(w) + [1, 2])
+    assert list(load_file(path)) == ["w"]
+
+
+def test_a_variable_that_starts_from_another_exports_with_it(tmp_path):
+    with v1.Graph().as_default():
+        w, unrelated = v1.get_variable("w", [3]), v1.get_variable("unrelated", [3])
+        entry = v1.Entry([], {"y": v1.Variable(w.initialized_value()) - w, "z": unrelated + 0})
+    assert_array_equal(build(tmp_path, entry)()["y"], [0, 0, 0])
+
+
+def test_a_rate_and_a_flag_with_no_shape_are_scalars(tmp_path):
+    with v1.Graph().as_default():
+        keep, flag = v1.placeholder(v1.float32), v1.placeholder(v1.bool)
+        y = v1.nn.dropout(v1.Variable([1.0, 2.0]), keep)
+        entry = v1.Entry([keep, flag], v1.cond(flag, lambda: y, lambda: -y))
+    assert_array_equal(only(build(tmp_path, entry)(1.0, False)), [-1, -2])
+
+
+def test_an_option_that_does_not_apply_is_refused(tmp_path):
+    with v1.Graph().as_default():
+        entry = v1.Entry([], v1.get_variable("w", []))
+    with pytest.raises(ValueError, match="another graph"):
+        tf.export(entry, tmp_path / "m.mlir", session=v1.Session(graph=v1.Graph()))
+    with pytest.raises(TypeError, match="no input_signature"):
+        tf.export(entry, tmp_path / "m.mlir", input_signature=[])

@@ -80,11 +80,12 @@ def test_threads_share_a_model(library):
 
 
 def test_threads_lose_no_assignment():
-    count = tf.Variable(0)
-    steps = [tf.function(lambda: count.assign_add(1)), lambda: count.assign_add(1)] * 2
+    count = tf.Variable([0])
+    steps = [lambda: count.assign_add([1]), lambda: count.scatter_nd_add([[0]], [1])]
+    steps += map(tf.function, list(steps))
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(lambda step: [step() for _ in range(300)], steps))
-    assert count.numpy() == 1200
+    assert count.numpy() == [1200]
 
 
 def test_a_call_releases_the_gil(library):
@@ -143,7 +144,7 @@ def test_state_is_saved_and_restored(tmp_path):
     state = model.save_state()
     model.reset_variables()
     other.restore_state(state)
-    with pytest.raises(Exception, match="the state has 3 bytes"):
+    with pytest.raises(tf.errors.InvalidArgumentError, match="the state has 3 bytes"):
         other.restore_state(b"bad")
     assert_array_equal(model(x)["y"], np.full((1, 20), 3))
     assert_array_equal(other(x)["y"], np.full((1, 20), 6))

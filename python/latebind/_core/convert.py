@@ -92,7 +92,8 @@ def _convert(value: TensorLike, dtype: DType | None) -> Tensor:
         value, dtype = value.as_list(), dtype or dtypes.int32
 
     if isinstance(value, list | tuple) and _symbolic_leaves(value):
-        items = [to_tensor(item, own_dtype(value) or dtype) for item in value]
+        dtype = own_dtype(value) or dtype
+        items = [to_tensor(item, dtype) for item in value]
         arrays = [literal_value(item) for item in items]
         known = [array for array in arrays if array is not None]
         if len(known) < len(items) or len({(a.shape, a.dtype) for a in known}) > 1:

@@ -42,8 +42,8 @@ class DType:
     def __hash__(self) -> int:
         return id(self)
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return as_dtype, (self.name,)
+    def __reduce__(self) -> str:
+        return self.name
 
     def __repr__(self) -> str:
         return f"tf.{self.name}"

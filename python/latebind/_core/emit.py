@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import operator
 import re
+import sys
 from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
 
@@ -26,9 +27,6 @@ if TYPE_CHECKING:
 
 _P = ParamSpec("_P")
 _R = TypeVar("_R")
-
-# Far from overflow, and past any real size.
-_FAR = 1 << 60
 
 
 def emit(
@@ -123,6 +121,8 @@ def _run_op(
         return EagerTensor(result, dtype)
     except CompileError as error:
         message = error.args[0]
+    except InvalidArgumentError as error:
+        message = error.message
 
     # The code was to take any sizes; the rule can name the real ones.
     from .._compiler import Shapes
@@ -135,6 +135,11 @@ def _run_op(
     except CompileError as error:
         message = error.args[0]
     raise InvalidArgumentError(None, None, message)
+
+
+def clamp_index(index: int) -> int:
+    """Keeps a Python integer far from overflow, though past any real size."""
+    return max(-(1 << 60), min(index, 1 << 60))
 
 
 def to_index(value: TensorLike) -> Tensor:
@@ -154,7 +159,7 @@ def to_index(value: TensorLike) -> Tensor:
         node.outputs = [GraphTensor(graph, node, dtypes.index, facts)]
         return node.outputs[0]
 
-    scalar = to_integers(max(-_FAR, min(value, _FAR)) if isinstance(value, int) else value)
+    scalar = to_integers(clamp_index(value) if isinstance(value, int) else value)
     if scalar.dims:
         raise TypeError(f"an index must be a scalar, not of shape {scalar.shape}; use tf.gather")
     if isinstance(scalar, EagerTensor) and not graph:
@@ -212,12 +217,17 @@ def add_overload(target: Any, applies: Callable[[Any], bool], function: Callable
     target.overloads.append((applies, function))
 
 
-def op(default_name: str) -> Callable[[Callable[_P, _R]], Callable[_P, _R]]:
-    """Makes a function a public op, which joins its operands' graph and names its result."""
+def op(default_name: str, called: str = "") -> Callable[[Callable[_P, _R]], Callable[_P, _R]]:
+    """Makes a function a public op, which joins its operands' graph and names its result.
+
+    `called` is the name of the function itself, for one of a family that is made in one place.
+    """
 
     def decorate(function: Callable[_P, _R]) -> Callable[_P, _R]:
+        if called:
+            function.__name__ = function.__qualname__ = called
         parameters = function.__code__.co_varnames[: function.__code__.co_argcount]
-        position = parameters.index("name") if "name" in parameters else _FAR
+        position = parameters.index("name") if "name" in parameters else sys.maxsize
 
         overloads: list[_Overload] = []
 

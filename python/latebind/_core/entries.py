@@ -137,6 +137,12 @@ class Entries:
             given = list(model.items())
         else:
             given = [(None, x) for x in (model if isinstance(model, list | tuple) else [model])]
+        if input_signature is not None and all(
+            isinstance(item, Entry | ConcreteFunction) for _, item in given
+        ):
+            raise TypeError(
+                "an Entry or a concrete function has its inputs; give no input_signature"
+            )
         self.entries = [_trace(name, item, input_signature) for name, item in given]
         names = [entry.name for entry in self.entries]
         if not names or len(set(names)) < len(names):

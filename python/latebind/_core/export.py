@@ -7,33 +7,46 @@ from . import syntax
 from .arrays import Array
 from .entries import Entries
 from .files import PathLike, replacing
-from .graph import state
+from .graph import Read, find_live, state
 from .session import Session, Values
 from .variable import Variable
 from .weights import write_arrays
 
 
-def _find_values(entries: Entries, session: Session | None) -> dict[Variable, Array]:
+def _with_sources(variables: list[Variable]) -> set[Variable]:
+    """Returns `variables`, and those that their initial values read."""
+    found, pending = set(variables), list(variables)
+    while pending:
+        initial = pending.pop().initial_tensor
+        for node in find_live([] if initial is None else [initial], ()):
+            if isinstance(node, Read) and node.variable.graph and node.variable not in found:
+                found.add(node.variable)
+                pending.append(node.variable)
+    return {variable for variable in found if not variable.is_internal}
+
+
+def _find_values(variables: list[Variable], session: Session | None) -> dict[Variable, Array]:
     """Returns the value of each variable that has one, or that no initializer can give one."""
-    session = session or state.session
-    fresh, values, initialized = Values(), {}, set()
-    for variable in entries.variables:
+    values, unset = {}, []
+    for variable in variables:
         graph = variable.graph
         if graph is None:
             if variable.stored is not None or variable.recipe is None:
                 values[variable] = variable.current_value()
         elif session and session.graph is graph:
-            values[variable] = session.values.get(variable)
+            if variable.is_local and variable not in session.values.arrays:
+                unset.append(variable)
+            else:
+                values[variable] = session.values.get(variable)
         elif graph.has_initialized_session:
             raise ValueError("this graph's variables have values in a session; pass it as session=")
-        elif variable.recipe is None:
-            if graph not in initialized:
-                initialized.add(graph)
-                for earlier in graph.created_variables:
-                    if earlier.open_shape is None:
-                        fresh.initialize(earlier, {})
-            values[variable] = fresh.get(variable)
-    return values
+        else:
+            unset.append(variable)
+    fresh = Values()
+    fresh.arrays.update(session.values.arrays if session else {})
+    computed = _with_sources([variable for variable in unset if variable.recipe is None])
+    fresh.initialize(computed - fresh.arrays.keys(), {})
+    return values | {variable: fresh.get(variable) for variable in unset if variable in computed}
 
 
 def export(
@@ -52,13 +65,17 @@ def export(
     if path.suffix != ".mlir":
         raise ValueError(f"'{path}' must end in .mlir")
     entries = Entries(model, input_signature)
-    values = _find_values(entries, session)
-    has_weights = bool(values) and len(values) == len(entries.variables)
+    if session and all(entry.graph is not session.graph for entry in entries.entries):
+        raise ValueError("the session is of another graph than the entries")
+    values = _find_values(entries.variables, session or state.session)
+    has_weights = bool(values) and all(v in values or v.is_local for v in entries.variables)
     initializers = {}
     for variable in entries.variables:
-        if variable.recipe:
+        # A graph's variable has a value here if another's was computed from it.
+        is_drawn = variable.graph and variable in values and not has_weights
+        if variable.recipe and not is_drawn:
             initializers[variable] = variable.recipe.attribute()
-        elif not has_weights:
+        elif variable.is_local or not has_weights:
             initializers[variable] = f"#late.constant<{syntax.dense(values[variable])}>"
 
     weights = path.with_suffix(".safetensors")

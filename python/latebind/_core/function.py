@@ -69,6 +69,10 @@ def _key(leaf: Any) -> Hashable:
     return Reference(leaf)
 
 
+def _trace_key(signature: Arguments) -> Hashable:
+    return nest.outline(signature), tuple(_key(leaf) for _, leaf in _leaves(signature))
+
+
 def _mismatch(name: str, spec: TensorSpec, value: Any) -> TypeError:
     return TypeError(f"argument '{name}' must be {spec}, but is {_describe(value)}")
 
@@ -81,15 +85,15 @@ class ConcreteFunction:
         self.name = function.name
         self._leaves = list(_leaves(signature))
         self.graph.scope_prefix = state.scope_prefix
-        with self.graph.as_default():
+        with self.graph.as_default() as graph:
             leaves = [
-                add_input(self.graph, leaf, leaf.name or name)
-                if isinstance(leaf, TensorSpec)
-                else leaf
+                add_input(graph, leaf, leaf.name or name) if isinstance(leaf, TensorSpec) else leaf
                 for name, leaf in self._leaves
             ]
             self.structured_outputs = nest.map_structure(
-                lambda leaf: None if leaf is None or isinstance(leaf, Node) else self._output(leaf),
+                lambda leaf: (
+                    None if leaf is None or isinstance(leaf, Node) else to_graph(graph, leaf)
+                ),
                 function.call_python(_replace_leaves(signature, leaves)),
             )
         self.graph.body.is_open = False
@@ -98,9 +102,6 @@ class ConcreteFunction:
         self.inputs = self.graph.inputs
         self.outputs = [x for x in nest.flatten(self.structured_outputs) if x is not None]
         self._program = Program(self.graph, self.inputs, self.outputs, self.graph.body.effects)
-
-    def _output(self, leaf: Any) -> GraphTensor:
-        return to_graph(self.graph, leaf)
 
     @property
     def structured_input_signature(self) -> tuple[tuple[Any, ...], dict[str, Any]]:
@@ -309,19 +310,20 @@ class Function:
             return composite.collapse(nest.map_structure(finish, results))
 
     def _find_trace(self, signature: Arguments) -> ConcreteFunction:
-        leaves = [leaf for _, leaf in _leaves(signature)]
-        key = nest.outline(signature), tuple(map(_key, leaves))
+        key = _trace_key(signature)
         with self._lock:
             if key not in self._traces:
                 if self._reduce_retracing:
-                    signature = _replace_leaves(signature, self._relax(key[0], leaves))
-                traced = [t for t in self._traces.values() if _same(t.signature, signature)]
-                self._traces[key] = traced[0] if traced else self._trace(signature)
+                    signature = self._relax(signature)
+                relaxed = _trace_key(signature)
+                trace = self._traces.get(relaxed) or self._trace(signature)
+                self._traces[key] = self._traces[relaxed] = trace
             return self._traces[key]
 
-    def _relax(self, outline: Hashable, leaves: list[Any]) -> list[Any]:
-        """Drops the sizes in which `leaves` differ from those of earlier traces."""
-        for trace in self._traces.values():
+    def _relax(self, signature: Arguments) -> Arguments:
+        """Drops the sizes in which `signature` differs from those of earlier traces."""
+        outline, leaves = nest.outline(signature), [leaf for _, leaf in _leaves(signature)]
+        for trace in dict.fromkeys(self._traces.values()):
             if nest.outline(trace.signature) == outline:
                 leaves = [
                     TensorSpec(new.shape.most_specific_compatible_shape(old.shape), new.dtype)
@@ -329,7 +331,7 @@ class Function:
                     else new
                     for new, (_, old) in zip(leaves, _leaves(trace.signature), strict=True)
                 ]
-        return leaves
+        return _replace_leaves(signature, leaves)
 
     def _trace(self, signature: Arguments) -> ConcreteFunction:
         trace = first = ConcreteFunction(self, signature)
@@ -346,11 +348,6 @@ class Function:
         # Only the first trace says how the shapes of variables follow from the arguments.
         is_lazy = any(v.open_shape is not None for v in first.graph.created_variables)
         return first if is_lazy else trace
-
-
-def _same(first: Arguments, second: Arguments) -> bool:
-    keys = [[_key(leaf) for _, leaf in _leaves(arguments)] for arguments in (first, second)]
-    return nest.outline(first) == nest.outline(second) and keys[0] == keys[1]
 
 
 @contextlib.contextmanager

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, Self
 from .arrays import Array
 from .places import Place, user_place
 from .shapes import TensorShape
+from .unique import UniqueNames
 
 if TYPE_CHECKING:
     from .._compiler import Reuse
@@ -51,6 +52,8 @@ class Block:
     results: list[GraphTensor] = field(default_factory=list)
     # The nodes that run whenever the block does, whether or not a result needs them.
     effects: list[Node] = field(default_factory=list)
+    outer: Block | None = None
+    # Whether the next node may use its tensors.
     is_open: bool = True
 
 
@@ -149,8 +152,11 @@ class Graph:
         self.inputs: list[GraphTensor] = []
         self.seed: int | None = None
         self.nodes_by_name: dict[str, Node] = {}
+        self.variables_by_name: dict[str, Variable] = {}
         self.collections: dict[Any, list[Any]] = {}
         self.created_variables: list[Variable] = []
+        # For each random op in an initial value, the first variable that starts from it.
+        self.initial_draws: dict[Node, Variable] = {}
         self.declarations: dict[Variable, Declare] = {}
         # Tensors whose values were used while building, so that a feed would come too late.
         self.unfeedable: set[GraphTensor] = set()
@@ -159,7 +165,7 @@ class Graph:
         self.scope_prefix = ""
         self.finalized = False
         self.has_initialized_session = False
-        self._name_counts: dict[str, int] = {}
+        self._names = UniqueNames()
         self.node_count = 0
 
     def add(self, node: Node, *, is_effect: bool = False) -> None:
@@ -176,12 +182,26 @@ class Graph:
     @contextlib.contextmanager
     def region(self) -> Iterator[Block]:
         """Collects the nodes built inside into a block, for an `Op` that is added next."""
-        outer, self.block = self.block, Block()
+        outer, self.block = self.block, Block(outer=self.block)
         try:
             yield self.block
         finally:
             self.block.is_open = False
             self.block = outer
+
+    @contextlib.contextmanager
+    def outermost(self) -> Iterator[None]:
+        """Builds outside any branch, loop or control dependency that is open."""
+        left = []
+        while self.block.outer:
+            left.append(self.block)
+            self.block.is_open, self.block = False, self.block.outer
+        try:
+            with self.control_dependencies(None):
+                yield
+        finally:
+            for block in reversed(left):
+                block.is_open, self.block = True, block
 
     @contextlib.contextmanager
     def frame(self, frame: Frame) -> Iterator[None]:
@@ -226,12 +246,7 @@ class Graph:
             raise ValueError(f"{name!r} is not a valid name")
         if name.endswith("/"):
             return name[:-1]
-        unique = name = self.scope_prefix + name
-        while unique in self._name_counts:
-            self._name_counts[name] += 1
-            unique = f"{name}_{self._name_counts[name]}"
-        self._name_counts[unique] = 0
-        return unique
+        return self._names.claim(self.scope_prefix + name)
 
     @contextlib.contextmanager
     def name_scope(self, name: str | None) -> Iterator[str]:
@@ -250,9 +265,8 @@ class Graph:
         op, _, position = name.rpartition(":")
         if not op or not position.isdecimal():
             raise ValueError(f"'{name}' is not the name of a tensor, such as '{name}:0'")
-        for variable in self.created_variables:
-            if variable.name == name:
-                return variable
+        if position == "0" and op in self.variables_by_name:
+            return self.variables_by_name[op]
         outputs = self.get_operation_by_name(op).outputs
         if int(position) >= len(outputs):
             raise KeyError(f"the operation '{op}' has only {len(outputs)} outputs")

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from .module import Module, walk
+from .unique import UniqueNames
 from .variable import Variable
 
 
@@ -17,7 +18,7 @@ class Names:
     def __init__(self, modules: Iterable[Module], variables: Iterable[Variable] = ()) -> None:
         self.variables: dict[Variable, str] = {}
         self._paths: dict[int, str] = {}
-        self._taken: dict[str, int] = {}
+        self._claim = UniqueNames().claim
         ordered = sorted(set(variables), key=lambda variable: variable.serial)
         for variable in ordered:
             if variable.graph:
@@ -35,14 +36,6 @@ class Names:
 
     def path_of(self, module: Module) -> str:
         return self._paths[id(module)]
-
-    def _claim(self, name: str) -> str:
-        unique = name
-        while unique in self._taken:
-            self._taken[name] += 1
-            unique = f"{name}_{self._taken[name]}"
-        self._taken[unique] = 0
-        return unique
 
     def _add_tree(self, root: Module) -> None:
         self._paths[id(root)] = self._claim(root.name)

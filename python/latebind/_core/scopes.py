@@ -14,19 +14,19 @@ from typing import TYPE_CHECKING, Any, Generic, ParamSpec, TypeVar
 
 from . import dtypes
 from .convert import to_tensor
+from .emit import find_graph
 from .errors import CompileError, refuse
-from .graph import Graph, ScopeFrame, name_scope, scope_prefix
+from .graph import Graph, ScopeFrame, name_scope, scope_prefix, state
 from .places import user_place
 from .recipes import Recipe
 from .session import get_default_graph
 from .shapes import ShapeV1
 from .tensor import Tensor, TensorLike
-from .variable import GLOBAL_VARIABLES, TRAINABLE_VARIABLES, Variable
+from .variable import GLOBAL_VARIABLES, LOCAL_VARIABLES, TRAINABLE_VARIABLES, Variable
 
 if TYPE_CHECKING:
     from .._compiler import Reuse
 
-LOCAL_VARIABLES = "local_variables"
 REGULARIZATION_LOSSES = "regularization_losses"
 
 
@@ -160,7 +160,6 @@ def variable_scope(
 ) -> Iterator[VariableScope]:
     """Prefixes the names that `get_variable` is given inside, and says whether it shares."""
     from .._compiler import Naming, Reuse
-    from .emit import find_graph
 
     refuse(caching_device=caching_device, partitioner=partitioner, constraint=constraint)
     graph = find_graph(values or ()) or get_default_graph()
@@ -230,8 +229,6 @@ class VariableV1(Variable):
         super()._register(collections or getattr(self, "_collections", None))
 
     def load(self, value: TensorLike, session: Any = None) -> None:
-        from .graph import state
-
         session = session or state.require_session()
         session.values.put(self, session._read_feeds({self: value})[self].copy())
 
@@ -249,7 +246,7 @@ def _initial_value(initializer: Any, shape: ShapeV1, dtype: dtypes.DType) -> Rec
         raise CompileError(
             f"the initializer gives shape {value.shape}, not {shape}\n  at {user_place()}"
         )
-    return value.recipe or value
+    return value
 
 
 def get_variable(
@@ -327,18 +324,21 @@ def _get_by_full_name(
             and callable(initializer)
             and _takes_no_arguments(initializer)
         ):
-            initializer = initializer()
+            with graph.outermost():
+                initializer = initializer()
         initial: Recipe | Tensor | None = None
         if initializer is not None and not callable(initializer):
             if shape is not None:
                 raise ValueError("if the initializer is a constant, do not specify a shape")
             value = to_tensor(initializer, dtype)
-            initial, wanted, dtype = value.recipe or value, ShapeV1(value.shape), value.dtype
+            initial, wanted, dtype = value, ShapeV1(value.shape), value.dtype
         dtype = dtype or store.current.dtype
         has_full_shape = bool(wanted) and None not in wanted.as_list()
         # A bad initializer must fail before the rules record the name.
         if initial is None and has_full_shape and name not in store.variables:
-            initial = _initial_value(initializer, wanted, dtype)
+            # Only a named dim may need the branch or loop that this is called in.
+            with graph.outermost() if wanted.is_fully_defined() else contextlib.nullcontext():
+                initial = _initial_value(initializer, wanted, dtype)
 
         reuse = _as_rule(reuse)
         if store.rules.get_variable(name, dtype.mlir, has_full_shape, reuse, place):

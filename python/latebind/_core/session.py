@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, Self
 
 from . import composite, nest
 from .arrays import Array, to_array
 from .convert import literal_value
 from .emit import Defaults
-from .errors import FailedPreconditionError, InvalidArgumentError, OpError, refuse
+from .errors import CompileError, FailedPreconditionError, InvalidArgumentError, OpError, refuse
 from .graph import Graph, Node, state
 from .program import Program, Store
 from .recipes import first_key
@@ -49,13 +49,14 @@ class Values(Store):
         if variable.graph is None:
             return super().get(variable)
         if variable not in self.arrays and variable.is_internal:
-            self.initialize(variable, {})
+            self.initialize([variable], {})
         if variable not in self.arrays:
+            kind = "local" if variable.is_local else "global"
             raise FailedPreconditionError(
                 None,
                 None,
                 f"variable '{variable.full_name}' is not initialized; run "
-                f"global_variables_initializer() first\n  at {variable.place}",
+                f"{kind}_variables_initializer() first\n  at {variable.place}",
             )
         return self.arrays[variable]
 
@@ -66,30 +67,57 @@ class Values(Store):
             self.arrays[variable] = value
             variable.graph.has_initialized_session = True
 
-    def initialize(self, variable: Variable, feeds: Mapping[GraphTensor, Array]) -> None:
-        graph, recipe, initial = variable.graph, variable.recipe, variable.initial_tensor
-        assert graph
-        if variable.open_shape is not None:
-            shape = tuple(self._compute(variable.open_shape, feeds).tolist())
-        else:
-            shape = tuple(variable.shape.as_list())
-        if recipe:
-            # A random op has the seed that the graph had when the op was made.
-            seed = None if variable.is_internal else graph.seed
-            is_named = seed is not None and recipe.seed is None
-            key = first_key(seed, recipe.seed, variable.full_name if is_named else None)
-            self.arrays[variable] = recipe.evaluate(shape, key)
-        else:
-            assert initial is not None
-            self.arrays[variable] = self._compute(initial, feeds)
+    def initialize(self, variables: Iterable[Variable], feeds: Mapping[GraphTensor, Array]) -> None:
+        """Goes in the order of creation. A random op draws once, whatever starts from it."""
+        store = _Initializing(self)
+        for variable in sorted(variables, key=lambda variable: variable.serial):
+            self.arrays[variable] = _first_value(variable, feeds, store)
+        self.arrays.update(store.keys)
 
-    def _compute(self, tensor: GraphTensor, feeds: Mapping[GraphTensor, Array]) -> Array:
+
+class _Initializing(Store):
+    """A session's values, with the keys that random ops count up held back."""
+
+    def __init__(self, values: Values) -> None:
+        self.values, self.keys = values, dict[Variable, Array]()
+
+    def get(self, variable: Variable) -> Array:
+        return self.values.get(variable)
+
+    def put(self, variable: Variable, value: Array) -> None:
+        if variable.graph and variable.is_internal:
+            self.keys[variable] = value
+        else:
+            self.values.put(variable, value)
+
+
+def _first_value(variable: Variable, feeds: Mapping[GraphTensor, Array], store: Store) -> Array:
+    graph, recipe = variable.graph, variable.recipe
+    assert graph
+
+    def compute(tensor: GraphTensor | None) -> Array:
+        assert tensor is not None
         value = literal_value(tensor)
         if value is not None and tensor not in feeds:
             return value
-        program = Program(tensor.graph, list(feeds), [tensor])
+        if tensor.block is not graph.body:
+            raise CompileError(
+                f"the initial value of variable '{variable.full_name}' is inside a branch or a "
+                f"loop; give a lambda that makes it\n  at {variable.place}"
+            )
+        program = Program(graph, list(feeds), [tensor])
         _require_feeds(program)
-        return program.run(list(feeds.values()), self)[0]
+        return program.run(list(feeds.values()), store)[0]
+
+    if recipe is None or variable.initial_tensor in feeds:
+        return compute(variable.initial_tensor)
+    is_open = variable.open_shape is not None
+    shape = compute(variable.open_shape).tolist() if is_open else variable.shape.as_list()
+    # A random op has the seed that the graph had when the op was made.
+    seed = None if variable.is_internal else graph.seed
+    is_named = seed is not None and recipe.seed is None
+    key = first_key(seed, recipe.seed, variable.full_name if is_named else None)
+    return recipe.evaluate(tuple(shape), key)
 
 
 def _require_feeds(program: Program) -> None:
@@ -205,8 +233,8 @@ class Session:
     def _run(self, items: Sequence[Any], given: dict[Any, Array]) -> list[Array | None]:
         feeds = {key: value for key, value in given.items() if isinstance(key, GraphTensor)}
         program = self._find_program(list(feeds), items)
-        for variable in sorted(program.initialized, key=lambda variable: variable.serial):
-            self.values.initialize(variable, feeds)
+        if program.initialized:
+            self.values.initialize(program.initialized, feeds)
             self.graph.has_initialized_session = True
         store = _Overlay(self.values, given)
         outputs = iter(program.run(list(feeds.values()), store))

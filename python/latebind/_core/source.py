@@ -14,13 +14,9 @@ from .graph import Assign, CallFrame, Declare, Node, Read, ScopeFrame, VariableN
 from .module import Module
 from .places import Place
 from .syntax import Value, quote
+from .unique import UniqueNames
 from .variable import Variable
 from .writer import Source, Writer, input_parameter
-
-
-def _unique(name: str, taken: Sequence[str]) -> str:
-    suffixed = (f"{name}_{count}" for count in itertools.count(1))
-    return next(option for option in itertools.chain([name], suffixed) if option not in taken)
 
 
 @dataclass(eq=False)
@@ -35,6 +31,7 @@ class _Instance:
     children: list[_Instance] = field(default_factory=list)
     # From a method's text to its name. Calls that trace alike share a method.
     methods: dict[str, str] = field(default_factory=dict)
+    method_names: UniqueNames = field(default_factory=UniqueNames)
 
 
 class _Model:
@@ -46,6 +43,7 @@ class _Model:
         self.outermost: list[_Instance] = []
         # From a class's name and the text of a module's body to the module's name.
         self.definitions: dict[tuple[str, str], str] = {}
+        self.symbols = UniqueNames(graph.name for graph in entries.entries)
         self.created: set[Variable] = set()
 
     def find_instance(self, frame: CallFrame, caller: _Instance | None) -> _Instance | None:
@@ -68,7 +66,7 @@ class _Model:
         lines += [f"late.method @{quote(name)}{text}" for text, name in instance.methods.items()]
         key = type(instance.module).__name__, "\n".join(lines)
         if key not in self.definitions:
-            self.definitions[key] = _unique(key[0], list(self.definitions.values()))
+            self.definitions[key] = self.symbols.claim(key[0])
         name = instance.path[len(instance.parent.path) + 1 :] if instance.parent else instance.path
         return (
             f"{instance.value} = late.instance {quote(name)} of @{quote(self.definitions[key])} "
@@ -81,7 +79,8 @@ class _Entry:
 
     def __init__(self, model: _Model, graph: EntryGraph) -> None:
         self.model, self.live = model, graph.live
-        self.called: list[_Instance] = []
+        # The outermost instances that the entry calls, in order.
+        self.called: dict[_Instance, None] = {}
         # The scope that the text has open, as the compiler will see it.
         self.scope_name, self.reuse = "", Reuse.off
         self.last_use: dict[Source, float] = {}
@@ -152,8 +151,8 @@ class _Body(Writer):
         if instance is None:
             self.write_nodes(nodes, depth)
             return
-        if not self.instance and instance not in self.entry.called:
-            self.entry.called.append(instance)
+        if not self.instance:
+            self.entry.called[instance] = None
 
         body, sources = _Body(self.entry, instance, self), self._used_after(nodes)
         body.write_nodes(nodes, depth)
@@ -164,7 +163,7 @@ class _Body(Writer):
         text = "\n".join([head, *body.head, *body.lines, "} " + syntax.location(nodes[0].place)])
         if text not in instance.methods:
             name = frame.method.strip("_") or "call"
-            instance.methods[text] = _unique(name, list(instance.methods.values()))
+            instance.methods[text] = instance.method_names.claim(name)
 
         results = self._receive(sources, returned)
         call = (
@@ -214,7 +213,8 @@ class _Body(Writer):
         ]
         initializer = self.model.initializers.get(variable)
         init = f" init({initializer})" if initializer else ""
-        declaration = f"{op} {quote(name)} shape({', '.join(shape)}){init}"
+        local = " {late.local}" if variable.is_local else ""
+        declaration = f"{op} {quote(name)} shape({', '.join(shape)}){init}{local}"
         self.lines.append(f"{reference.name} = {declaration} : {reference.type}")
         return reference
 
@@ -292,16 +292,13 @@ def write_source(
         head = f"func.func @{quote(graph.name)}({', '.join(inputs)}) -> ({', '.join(outputs)}) {{"
         written.append((graph, head, body))
 
-    # A module must not take the name of an entry.
-    model.definitions.update({("", graph.name): graph.name for graph in entries.entries})
     functions = []
     for graph, head, body in written:
         functions += [head, *map(model.make, body.entry.called), *body.head, *body.lines]
         functions.append("} " + syntax.location(graph.place))
     definitions = [
         f"late.module @{quote(name)} {{\n{text}\n}} loc(unknown)"
-        for (kind, text), name in model.definitions.items()
-        if kind
+        for (_, text), name in model.definitions.items()
     ]
     attributes = f"attributes {{late.weights = {quote(weights)}}} " if weights else ""
     return "\n".join([f"module {attributes}{{", *definitions, *functions, "} loc(unknown)"])

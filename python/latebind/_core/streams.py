@@ -9,6 +9,10 @@ from .tensor import Tensor
 from .variable import Variable, updating
 
 
+class FixedSeed(int):
+    """An initializer's seed. It has no stream, so every draw from it gives the same numbers."""
+
+
 class _Streams:
     seed: int | None = None
     # Direct calls and functions share a stream for each op seed.
@@ -39,6 +43,8 @@ def set_seed(seed: int | None) -> None:
 
 def take_key(op_seed: int | None) -> int:
     """Returns the next key of a stream now."""
+    if isinstance(op_seed, FixedSeed):
+        return first_key(op_seed)
     with updating:
         counter = _shared_counter(op_seed)
         counter.stored = np.array(counter.current_value() + 1)

@@ -14,7 +14,7 @@ from .convert import literal_value, out_of_scope, to_graph, to_tensor, to_tensor
 from .dtypes import DType
 from .emit import Defaults, emit, find_dim, op as public_op, to_index
 from .errors import CompileError, FailedPreconditionError, OperatorNotAllowedInGraphError, refuse
-from .graph import Assign, Declare, Graph, Initialize, Node, Read, state
+from .graph import Assign, Declare, Graph, Initialize, Node, Read, find_live, state
 from .operators import Operators, find_op
 from .places import user_place
 from .recipes import Recipe
@@ -23,6 +23,7 @@ from .syntax import Size
 from .tensor import EagerTensor, GraphTensor, HasValue, Tensor, TensorLike, add_node
 
 GLOBAL_VARIABLES = "variables"
+LOCAL_VARIABLES = "local_variables"
 TRAINABLE_VARIABLES = "trainable_variables"
 
 _serials = itertools.count()
@@ -43,11 +44,13 @@ class Variable(HasValue, Operators):
     stored: Array | None = None
     # How the initial value is made, for as long as the variable has not been assigned.
     recipe: Recipe | None = None
-    # The initial value, if there is no recipe for it and it cannot be computed yet.
+    # The initial value in a Graph, or in a trace whose arguments it needs. A recipe goes before it.
     initial_tensor: GraphTensor | None = None
     # While dims are open: the shape, as a tensor of the trace that made the variable.
     open_shape: GraphTensor | None = None
     is_internal = False
+    # Whether a file of weights may leave it out.
+    is_local = False
     is_from_get_variable = False
 
     def __init__(
@@ -70,10 +73,12 @@ class Variable(HasValue, Operators):
             raise ValueError("a variable needs an initial value")
         graph = state.graph or (Defaults.graph if Defaults.takes_all else None)
         with graph.as_default() if graph else contextlib.nullcontext():
-            value = initial_value() if callable(initial_value) else initial_value
-            initial = to_tensor_as(value, dtype)
+            is_lifted = callable(initial_value)
+            with graph.outermost() if graph and is_lifted else contextlib.nullcontext():
+                value = initial_value() if callable(initial_value) else initial_value
+                initial = to_tensor_as(value, dtype)
             self._set_up(name, initial.dtype, graph, trainable is None or bool(trainable))
-            self._start_from(initial.recipe or initial, literal_value(initial))
+            self._start_from(initial)
         if shape is not None and self.shape != TensorShape(shape):
             self.shape.assert_is_compatible_with(shape)
             raise NotImplementedError(
@@ -93,35 +98,49 @@ class Variable(HasValue, Operators):
         else:
             self.full_name = (graph or state).scope_prefix + (name or "Variable")
 
-    def _start_from(self, initial: Recipe | Tensor, value: Array | None = None) -> None:
-        if isinstance(initial, Recipe):
-            self.recipe, self.dims = initial, [as_size(dim) for dim in initial.dims]
-        elif initial.shape.is_fully_defined():
+    def _start_from(self, initial: Recipe | Tensor) -> None:
+        self.recipe = initial if isinstance(initial, Recipe) else initial.recipe
+        if self.recipe:
+            self.dims = [as_size(dim) for dim in self.recipe.dims]
+        elif isinstance(initial, Tensor) and initial.shape.is_fully_defined():
             self.dims = initial.shape.as_list()
         else:
             raise CompileError(
-                f"the initial value of variable '{self.full_name}' has shape {initial.shape}, "
+                f"the initial value of variable '{self.full_name}' has shape "
+                f"{TensorShape(initial.dims)}, "
                 "which is not fully known. With named dims, it can be zeros, ones, fill or a "
                 f"random draw, scaled or shifted by Python numbers\n  at {self.place}"
             )
-
         self.declared_dims = self.dims
-        if self.graph:
-            if isinstance(initial, Tensor):
-                self.initial_tensor = to_graph(self.graph, initial)
-        elif value is not None:
-            self.stored = value
-        elif isinstance(initial, GraphTensor):
-            self._lift(initial)
-        elif all(isinstance(size, int) for size in self.dims):
-            self.bind(tuple(self.shape))
+        if self.recipe and not self.shape.is_fully_defined():
+            self._leave_open(self.recipe.dims)
+        if isinstance(initial, Recipe):
             return
-        if isinstance(initial, Recipe) and not self.shape.is_fully_defined():
-            assert state.graph
-            self.open_shape = to_graph(state.graph, list(initial.dims))
-            self._declare(
-                state.graph, [to_index(d) for d in initial.dims if isinstance(d, NamedDim)]
-            )
+        if self.graph:
+            self._start_in_graph(self.graph, initial)
+        elif (value := literal_value(initial)) is not None:
+            self.stored = value
+        elif self.recipe is None:
+            assert isinstance(initial, GraphTensor)
+            self._lift(initial)
+        elif self.open_shape is None:
+            self.bind(tuple(self.shape))
+
+    def _leave_open(self, dims: Sequence[int | NamedDim]) -> None:
+        assert state.graph
+        self.open_shape = to_graph(state.graph, list(dims))
+        self._declare(state.graph, [to_index(dim) for dim in dims if isinstance(dim, NamedDim)])
+
+    def _start_in_graph(self, graph: Graph, initial: Tensor) -> None:
+        """A recipe would draw anew, so numbers that are drawn already, or shared, have none."""
+        self.initial_tensor = to_graph(graph, initial)
+        if isinstance(initial, EagerTensor):
+            self.recipe = None
+        for node in find_live([self.initial_tensor], ()):
+            if isinstance(node, Assign) and node.variable.is_internal:
+                first = graph.initial_draws.setdefault(node, self)
+                if first is not self and first.open_shape is None and self.open_shape is None:
+                    first.recipe = self.recipe = None
 
     def _lift(self, initial: GraphTensor) -> None:
         """Computes an initial value that is part of a trace, unless it needs the arguments."""
@@ -141,6 +160,8 @@ class Variable(HasValue, Operators):
             graph.created_variables.append(self)
         if self.graph:
             keys = [GLOBAL_VARIABLES] if collections is None else list(collections)
+            self.graph.variables_by_name[self.full_name] = self
+            self.is_local = LOCAL_VARIABLES in keys and GLOBAL_VARIABLES not in keys
             for key in dict.fromkeys(keys + [TRAINABLE_VARIABLES] * self.trainable):
                 self.graph.add_to_collection(key, self)
 
@@ -149,7 +170,7 @@ class Variable(HasValue, Operators):
         """Returns a scalar that the library keeps for itself, and that needs no initializing."""
         variable = cls.__new__(cls)
         variable._set_up(name, dtype, graph, trainable=False)
-        variable.dims, variable.is_internal = [], True
+        variable.dims, variable.is_internal, variable.is_local = [], True, True
         if not graph:
             variable.full_name = name
         return variable
@@ -272,8 +293,9 @@ class Variable(HasValue, Operators):
         name: str | None = None,
         read_value: bool = True,
     ) -> Any:
-        refuse(use_locking=use_locking)
-        return self._assigned(self.write(value), read_value)
+        """Assignments always take turns, whatever `use_locking` says."""
+        with updating:
+            return self._assigned(self.write(value), read_value)
 
     @public_op("AssignAdd")
     def assign_add(
@@ -318,7 +340,7 @@ class Variable(HasValue, Operators):
     def _add_node(self, node: Node, name: str) -> Node:
         if self.graph is None:
             raise AttributeError("only the variables of a Graph have operations")
-        with self.graph.control_dependencies(None):
+        with self.graph.outermost():
             self.graph.add(node)
         node.set_name(name + "/")
         return node
@@ -333,10 +355,11 @@ class Variable(HasValue, Operators):
 
     @property
     def initial_value(self) -> Tensor:
-        if self.graph is None or self.initial_tensor is None:
+        if self.graph is None:
+            raise NotImplementedError("Latebind keeps an initial value only in a Graph")
+        if self.initial_tensor is None:
             raise NotImplementedError(
-                "Latebind keeps an initial value only if it is a tensor of a Graph; use "
-                "initialized_value()"
+                "the default initializer has no tensor; use initialized_value()"
             )
         return self.initial_tensor
 

@@ -1,6 +1,5 @@
 """Arithmetic on each element."""
 
-import builtins
 import functools
 import math
 from collections.abc import Sequence
@@ -27,8 +26,7 @@ def _unary(mnemonic: str, default_name: str, keeps_integers: bool = False) -> Un
             return tensor
         return emit(f"late.{mnemonic} {{0}}", tensor)
 
-    apply.__name__ = apply.__qualname__ = mnemonic
-    return op(default_name)(apply)
+    return op(default_name, mnemonic)(apply)
 
 
 def _binary(mnemonic: str, x: TensorLike, y: TensorLike) -> Tensor:
@@ -137,13 +135,19 @@ def floormod(x: TensorLike, y: TensorLike, name: str | None = None) -> Tensor:
 @op("TruncateMod")
 def truncatemod(x: TensorLike, y: TensorLike, name: str | None = None) -> Tensor:
     lhs, rhs = to_matching(x, y)
+    if lhs.dtype.is_integer:
+        return lhs - truncatediv(lhs, rhs) * rhs
     return sign(lhs) * floormod(abs(lhs), abs(rhs))
 
 
 @op("TruncateDiv")
 def truncatediv(x: TensorLike, y: TensorLike, name: str | None = None) -> Tensor:
     lhs, rhs = to_matching(x, y)
-    return sign(lhs) * sign(rhs) * floordiv(abs(lhs), abs(rhs))
+    quotient = lhs // rhs
+    if not lhs.dtype.is_integer:
+        return logic.where(quotient < 0, ceil(lhs / rhs), quotient)
+    # The least integer has no absolute value, so the rounding is undone instead.
+    return quotient + cast((quotient < 0) & logic.not_equal(quotient * rhs, lhs), lhs.dtype)
 
 
 @op("div")
@@ -336,7 +340,7 @@ def erfc(x: TensorLike, name: str | None = None) -> Tensor:
 @op("Softplus")
 def softplus(features: TensorLike, name: str | None = None) -> Tensor:
     x = to_tensor(features)
-    return maximum(x, 0) + log1p(exp(-builtins.abs(x)))
+    return maximum(x, 0) + log1p(exp(-abs(x)))
 
 
 @op("LogSigmoid")

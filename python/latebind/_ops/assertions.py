@@ -42,7 +42,6 @@ def _sign(compare: logic.Binary, symbol: str) -> Callable[..., Node | None]:
 
 
 assert_equal = _relation(logic.equal, "==")
-assert_none_equal = _relation(logic.not_equal, "!=")
 assert_less = _relation(logic.less, "<")
 assert_less_equal = _relation(logic.less_equal, "<=")
 assert_greater = _relation(logic.greater, ">")
@@ -51,6 +50,17 @@ assert_positive = _sign(logic.greater, ">")
 assert_negative = _sign(logic.less, "<")
 assert_non_negative = _sign(logic.greater_equal, ">=")
 assert_non_positive = _sign(logic.less_equal, "<=")
+
+
+@op("assert")
+def assert_none_equal(
+    x: TensorLike,
+    y: TensorLike,
+    summarize: int | None = None,
+    message: str | None = None,
+    name: str | None = None,
+) -> Node | None:
+    return _require(logic.not_equal(x, y), "x != y", message)
 
 
 @op("assert_near")

@@ -2,7 +2,7 @@
 
 import builtins
 import inspect
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple, NoReturn, Self
 
 import numpy as np
@@ -74,6 +74,15 @@ class Complex(Operators, Composite):
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
         return np.asarray(self.numpy(), dtype)
+
+    def __bool__(self) -> bool:
+        return bool(arithmetic.cast(self, dtypes.bool))
+
+    def __len__(self) -> int:
+        return len(self.real)
+
+    def __iter__(self) -> Iterator["Complex"]:
+        return map(Complex, self.real, self.imag)
 
     def read_value(self) -> NoReturn:
         """This is how an op with no complex form asks for a tensor."""

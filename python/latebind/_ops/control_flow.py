@@ -17,7 +17,7 @@ from .tensor_list import TensorList
 Thunk = Callable[[], Any]
 
 
-def _call(function: Callable[..., Any], *arguments: Any) -> Any:
+def call_user(function: Callable[..., Any], *arguments: Any) -> Any:
     if not callable(function):
         raise TypeError(f"expected a function, but got {function!r}; put `lambda:` before it")
     with user_code():
@@ -41,7 +41,7 @@ def _to_flag(value: TensorLike) -> Tensor:
 
 def _trace_branch(graph: Graph, function: Thunk) -> tuple[Block, Any, list[Any]]:
     with graph.region() as block:
-        result = _to_values(_call(function))
+        result = _to_values(call_user(function))
         parts = [
             to_graph(graph, x) if isinstance(x, Tensor) else x for x in composite.flatten(result)
         ]
@@ -56,9 +56,9 @@ def cond(
     """The branches must give the same ranks. If `pred` is a constant, only one is traced."""
     graph, flag = state.graph, _to_flag(pred)
     if graph is None:
-        return _call(true_fn if flag else false_fn)
+        return call_user(true_fn if flag else false_fn)
     if (known := static_value(flag)) is not None:
-        return _to_values(_call(true_fn if known else false_fn))
+        return _to_values(call_user(true_fn if known else false_fn))
 
     blocks, results, parts = zip(
         *[_trace_branch(graph, f) for f in (true_fn, false_fn)], strict=True
@@ -73,7 +73,7 @@ def cond(
 def _select(index: Tensor, branches: Sequence[Thunk], first: int = 0) -> Any:
     """Halving keeps the branches from nesting deeply."""
     if len(branches) == 1:
-        return _to_values(_call(branches[0]))
+        return _to_values(call_user(branches[0]))
     half = len(branches) // 2
     return cond(
         index < first + half,
@@ -114,16 +114,16 @@ def case(
     if exclusive:
         index = logic.checked(index, reductions.reduce_sum(hits[:-1]) < 2, "two cases are true")
     result = _select(index, [branch for _, branch in pairs] + ([default] if default else []))
-    return result if strict else _unwrap(result)
+    return result if strict else unwrap(result)
 
 
-def _unwrap(result: Any) -> Any:
+def unwrap(result: Any) -> Any:
     return result[0] if isinstance(result, list | tuple) and len(result) == 1 else result
 
 
 def _next_values(body: Callable[..., Any], values: Sequence[Any]) -> Any:
     """A body may give the only value bare."""
-    result = _call(body, *values)
+    result = call_user(body, *values)
     if len(values) == 1 and nest.outline([result], False) == nest.outline(values, False):
         result = [result]
     nest.assert_same_structure(values, result, check_types=False)
@@ -157,7 +157,7 @@ def _trace_loop(
         return composite.pack(inits, (None if x is None else next(parts) for x in template))
 
     with graph.region() as head:
-        flag = _to_flag(_call(test, *pack(item.enter() for item in carried)))
+        flag = _to_flag(call_user(test, *pack(item.enter() for item in carried)))
         head.results = [to_graph(graph, flag)]
     with graph.region() as turn:
         result = _next_values(body, pack(item.enter() for item in carried))
@@ -198,7 +198,7 @@ def while_loop(
     if maximum_iterations is not None:
         limit = to_integers(maximum_iterations)
         return while_loop(
-            lambda count, values: (count < limit) & _to_flag(_call(cond, *values)),
+            lambda count, values: (count < limit) & _to_flag(call_user(cond, *values)),
             lambda count, values: (count + 1, _next_values(body, values)),
             (to_tensor(0, limit.dtype), loop_vars),
             None if shape_invariants is None else (None, shape_invariants),
@@ -207,41 +207,6 @@ def while_loop(
     current = _to_values(loop_vars)
     if state.graph:
         return _trace_loop(state.graph, cond, body, current, shape_invariants)
-    while _to_flag(_call(cond, *current)):
+    while _to_flag(call_user(cond, *current)):
         current = nest.pack_sequence_as(loop_vars, nest.flatten(_next_values(body, current)))
     return _to_values(current)
-
-
-def cond_v1(
-    pred: TensorLike,
-    true_fn: Any = None,
-    false_fn: Any = None,
-    strict: bool = False,
-    name: str | None = None,
-    fn1: Any = None,
-    fn2: Any = None,
-) -> Any:
-    """Unless `strict`, a list of one result is unpacked."""
-    branches = [true_fn or fn1, false_fn or fn2]
-    if not strict:
-        branches = [lambda branch=branch: _unwrap(_call(branch)) for branch in branches]
-    return cond(pred, branches[0], branches[1], name)
-
-
-def while_loop_v1(
-    cond: Callable[..., Any],
-    body: Callable[..., Any],
-    loop_vars: Any,
-    shape_invariants: Any = None,
-    parallel_iterations: int = 10,
-    back_prop: bool = True,
-    swap_memory: bool = False,
-    name: str | None = None,
-    maximum_iterations: TensorLike = None,
-    return_same_structure: bool = False,
-) -> Any:
-    """Unless `return_same_structure`, a list of one result is unpacked."""
-    result = while_loop(
-        cond, body, loop_vars, shape_invariants, maximum_iterations=maximum_iterations, name=name
-    )
-    return result if return_same_structure else _unwrap(result)

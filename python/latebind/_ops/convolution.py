@@ -242,9 +242,8 @@ def _transpose_of(count: int) -> Any:
         kernel = shaping.with_rank(kernel, count + 2)
         return conv_transpose(x, kernel, output_shape, strides, padding, data_format, dilations)
 
-    apply.__name__ = apply.__qualname__ = f"conv{count}d_transpose"
     apply.__doc__ = conv_transpose.__doc__
-    return op(apply.__name__)(apply)
+    return op(f"conv{count}d_transpose", f"conv{count}d_transpose")(apply)
 
 
 conv1d_transpose, conv2d_transpose, conv3d_transpose = map(_transpose_of, (1, 2, 3))

@@ -28,7 +28,7 @@ from .._core.graph import state
 from .._core.recipes import Recipe
 from .._core.shapes import NamedDim, TensorShape
 from .._core.tensor import GraphTensor, Tensor, TensorLike
-from . import arithmetic, logic, shaping
+from . import arithmetic, logic, reductions, shaping
 
 
 def _traced_dims(sizes: GraphTensor) -> tuple[int | NamedDim, ...] | None:
@@ -240,14 +240,15 @@ def sequence_mask(
     dtype: Any = dtypes.bool,
     name: str | None = None,
 ) -> Tensor:
-    from .reductions import reduce_max
+    counts = to_tensor(lengths)
+    steps = range(
+        arithmetic.maximum(reductions.reduce_max(counts), 0) if maxlen is None else maxlen
+    )
+    return arithmetic.cast(steps < arithmetic.cast(counts, steps.dtype)[..., None], dtype)
 
-    counts = to_integers(lengths)
-    longest = arithmetic.maximum(reduce_max(counts), 0) if maxlen is None else maxlen
-    return arithmetic.cast(range(longest, dtype=counts.dtype) < counts[..., None], dtype)
 
-
-def meshgrid(*args: TensorLike, indexing: str = "xy") -> list[Tensor]:
+@op("meshgrid")
+def meshgrid(*args: TensorLike, indexing: str = "xy", name: str | None = None) -> list[Tensor]:
     if indexing not in ("xy", "ij"):
         raise ValueError("indexing must be 'xy' or 'ij'")
     axes = list(builtins.range(len(args)))

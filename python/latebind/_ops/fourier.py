@@ -99,9 +99,9 @@ def _spectrum(input: Any) -> Complex:
 
 
 def _finish(function: Any, name: str, count: int) -> Any:
-    function.__name__ = function.__qualname__ = name + f"{count}d" * (count > 1)
+    name += f"{count}d" * (count > 1)
     function.__doc__ = "The lengths must be known while building."
-    return op(function.__name__)(function)
+    return op(name, name)(function)
 
 
 def _fft(name: str, step: Callable[[Complex, int], Complex], count: int) -> Any:

@@ -125,8 +125,7 @@ def _fold(reverse: bool, default_name: str) -> Callable[..., Any]:
         first, start = _start(steps, initializer)
         return steps.loop(first, lambda step, total: fn(total, steps[step]), start)
 
-    fold.__name__ = fold.__qualname__ = default_name
-    return op(default_name)(fold)
+    return op(default_name, default_name)(fold)
 
 
 foldl = _fold(False, "foldl")

@@ -9,11 +9,12 @@ from .._core.convert import static_value, to_graph, to_tensor
 from .._core.emit import Defaults, emit, op
 from .._core.function import add_input
 from .._core.graph import Node, Op, scope_prefix, state
-from .._core.scopes import LOCAL_VARIABLES, REGULARIZATION_LOSSES
+from .._core.operators import Operators
+from .._core.scopes import REGULARIZATION_LOSSES
 from .._core.session import get_default_graph
 from .._core.shapes import TensorSpec, as_dims
 from .._core.tensor import Tensor, TensorLike, add_node
-from .._core.variable import GLOBAL_VARIABLES, TRAINABLE_VARIABLES, Variable
+from .._core.variable import GLOBAL_VARIABLES, LOCAL_VARIABLES, TRAINABLE_VARIABLES, Variable
 
 
 class GraphKeys:
@@ -96,6 +97,10 @@ def get_collection(key: str, scope: str | None = None) -> list[Any]:
     return get_default_graph().get_collection(key, scope)
 
 
+def get_collection_ref(key: str) -> list[Any]:
+    return get_default_graph().get_collection_ref(key)
+
+
 def add_to_collection(name: str, value: Any) -> None:
     get_default_graph().add_to_collection(name, value)
 
@@ -109,7 +114,7 @@ def trainable_variables(scope: str | None = None) -> list[Variable]:
 
 
 def local_variables(scope: str | None = None) -> list[Variable]:
-    return get_collection(GraphKeys.LOCAL_VARIABLES, scope)
+    return get_collection(LOCAL_VARIABLES, scope)
 
 
 def variables_initializer(var_list: Iterable[Variable], name: str = "init") -> Node | None:
@@ -124,7 +129,7 @@ def local_variables_initializer() -> Node | None:
     return variables_initializer(local_variables())
 
 
-def device(device_name: str | None) -> contextlib.AbstractContextManager[None]:
+def device(device_name: str | None = None) -> contextlib.AbstractContextManager[None]:
     if device_name and "cpu" not in str(device_name).lower():
         raise NotImplementedError(f"Latebind runs on the CPU, not on {device_name!r}")
     return contextlib.nullcontext()
@@ -164,7 +169,7 @@ def disable_eager_execution() -> None:
 
 
 def is_tensor(x: Any) -> bool:
-    return isinstance(x, Tensor | Variable)
+    return isinstance(x, Operators)
 
 
 def get_static_value(tensor: TensorLike) -> Any:

@@ -16,14 +16,12 @@ from .._core.convert import (
     to_integers,
     to_tensor,
 )
-from .._core.emit import emit, op, to_index
+from .._core.emit import clamp_index, emit, op, to_index
 from .._core.errors import refuse
 from .._core.graph import state
 from .._core.shapes import Dimension
 from .._core.tensor import Tensor, TensorLike
 from . import arithmetic, logic, shaping
-
-_FAR = 1 << 60
 
 
 def _is_mask(value: Any) -> bool:
@@ -50,7 +48,7 @@ def subscript(tensor: TensorLike, key: Any) -> Tensor:
             )
         # A direct call takes its bounds at run time, so that a loop compiles once.
         if isinstance(bound, int) and state.graph:
-            return str(max(-_FAR, min(bound, _FAR)))
+            return str(clamp_index(bound))
         bounds.append(to_index(bound))
         return f"{{{len(bounds)}}}"
 
@@ -62,7 +60,7 @@ def subscript(tensor: TensorLike, key: Any) -> Tensor:
             step = 1 if item.step is None else static_int(item.step, "step")
             if step == 0:
                 raise invalid("the step of a slice cannot be 0")
-            items.append(f"{spell(item.start)}:{spell(item.stop)}:{max(-_FAR, min(step, _FAR))}")
+            items.append(f"{spell(item.start)}:{spell(item.stop)}:{clamp_index(step)}")
         else:
             items.append(spell(item))
     return emit(f"late.slice {{0}}[{', '.join(items)}]", x, *bounds) if items else x

@@ -14,7 +14,7 @@ from .._core.convert import from_array, invalid
 from .._core.dtypes import DType
 from .._core.recipes import Recipe
 from .._core.shapes import NamedDim, TensorShape
-from .._core.streams import key_now
+from .._core.streams import FixedSeed, key_now
 from .._core.tensor import Tensor
 from . import arithmetic, creation, random
 
@@ -29,6 +29,11 @@ class Initializer:
 
     def make(self, shape: Any, dtype: DType) -> Tensor:
         raise NotImplementedError
+
+    @property
+    def _fixed_seed(self) -> FixedSeed | None:
+        seed = getattr(self, "seed", None)
+        return None if seed is None else FixedSeed(seed)
 
     def get_config(self) -> dict[str, Any]:
         parameters = inspect.signature(type(self)).parameters
@@ -116,7 +121,7 @@ class RandomNormal(Initializer):
     dtype: Any = dtypes.float32
 
     def make(self, shape: Any, dtype: DType) -> Tensor:
-        return random.normal(shape, self.mean, self.stddev, dtype, self.seed)
+        return random.normal(shape, self.mean, self.stddev, dtype, self._fixed_seed)
 
 
 @dataclasses.dataclass(eq=False)
@@ -127,7 +132,7 @@ class RandomUniform(Initializer):
     dtype: Any = dtypes.float32
 
     def make(self, shape: Any, dtype: DType) -> Tensor:
-        return random.uniform(shape, self.minval, self.maxval, dtype, self.seed)
+        return random.uniform(shape, self.minval, self.maxval, dtype, self._fixed_seed)
 
 
 @dataclasses.dataclass(eq=False)
@@ -143,7 +148,7 @@ class RandomUniformV1(RandomUniform):
 
 class TruncatedNormal(RandomNormal):
     def make(self, shape: Any, dtype: DType) -> Tensor:
-        return random.truncated_normal(shape, self.mean, self.stddev, dtype, self.seed)
+        return random.truncated_normal(shape, self.mean, self.stddev, dtype, self._fixed_seed)
 
 
 @dataclasses.dataclass(eq=False)
@@ -159,10 +164,10 @@ class UniformUnitScaling(Initializer):
 
     def make(self, shape: Any, dtype: DType) -> Tensor:
         if dims := _named_dims(shape):
-            recipe = Recipe("uniform_unit_scaling", (self.factor,), dtype, dims, self.seed)
+            recipe = Recipe("uniform_unit_scaling", (self.factor,), dtype, dims, self._fixed_seed)
             return _scaled_uniform(recipe, 3 * self.factor**2, math.prod(dims[:-1]))
         limit = self.factor * math.sqrt(3 / max(math.prod(_static(shape)[:-1]), 1))
-        return random.uniform(shape, -limit, limit, dtype, self.seed)
+        return random.uniform(shape, -limit, limit, dtype, self._fixed_seed)
 
 
 @dataclasses.dataclass(eq=False)
@@ -184,34 +189,39 @@ class VarianceScaling(Initializer):
     def make(self, shape: Any, dtype: DType) -> Tensor:
         is_glorot = (self.scale, self.mode, self.distribution) == (1, "fan_avg", "uniform")
         if is_glorot and (dims := _named_dims(shape)):
-            recipe = Recipe("glorot_uniform", (), dtype, dims, self.seed)
+            recipe = Recipe("glorot_uniform", (), dtype, dims, self._fixed_seed)
             return _scaled_uniform(recipe, 6, sum(_fans(dims)))
         fan_in, fan_out = _fans(_static(shape) or [1])
         fan = {"fan_in": fan_in, "fan_out": fan_out, "fan_avg": (fan_in + fan_out) / 2}[self.mode]
         stddev = math.sqrt(self.scale / max(fan, 1))
         if self.distribution == "uniform":
             limit = math.sqrt(3) * stddev
-            return random.uniform(shape, -limit, limit, dtype, self.seed)
+            return random.uniform(shape, -limit, limit, dtype, self._fixed_seed)
         if self.distribution == "untruncated_normal":
-            return random.normal(shape, 0.0, stddev, dtype, self.seed)
+            return random.normal(shape, 0.0, stddev, dtype, self._fixed_seed)
         # The divisor is the deviation of a unit normal that is truncated at two.
-        return random.truncated_normal(shape, 0.0, stddev / 0.87962566103423978, dtype, self.seed)
+        return random.truncated_normal(
+            shape, 0.0, stddev / 0.87962566103423978, dtype, self._fixed_seed
+        )
 
 
-def _variance_scaling(scale: float, mode: str, distribution: str) -> type[VarianceScaling]:
+def _variance_scaling(
+    name: str, scale: float, mode: str, distribution: str
+) -> type[VarianceScaling]:
     class Preset(VarianceScaling):
         def __init__(self, seed: int | None = None, dtype: Any = dtypes.float32) -> None:
             super().__init__(scale, mode, distribution, seed, dtype=dtype)
 
+    Preset.__name__ = Preset.__qualname__ = name
     return Preset
 
 
-GlorotUniform = _variance_scaling(1.0, "fan_avg", "uniform")
-GlorotNormal = _variance_scaling(1.0, "fan_avg", "truncated_normal")
-HeUniform = _variance_scaling(2.0, "fan_in", "uniform")
-HeNormal = _variance_scaling(2.0, "fan_in", "truncated_normal")
-LecunUniform = _variance_scaling(1.0, "fan_in", "uniform")
-LecunNormal = _variance_scaling(1.0, "fan_in", "truncated_normal")
+GlorotUniform = _variance_scaling("GlorotUniform", 1.0, "fan_avg", "uniform")
+GlorotNormal = _variance_scaling("GlorotNormal", 1.0, "fan_avg", "truncated_normal")
+HeUniform = _variance_scaling("HeUniform", 2.0, "fan_in", "uniform")
+HeNormal = _variance_scaling("HeNormal", 2.0, "fan_in", "truncated_normal")
+LecunUniform = _variance_scaling("LecunUniform", 1.0, "fan_in", "uniform")
+LecunNormal = _variance_scaling("LecunNormal", 1.0, "fan_in", "truncated_normal")
 
 
 @dataclasses.dataclass(eq=False)
@@ -226,7 +236,9 @@ class Orthogonal(Initializer):
             raise ValueError("an orthogonal matrix needs at least two dims")
         rows, columns = math.prod(sizes[:-1]), sizes[-1]
         tall = max(rows, columns), min(rows, columns)
-        draws = Recipe("normal", (0, 1), dtypes.float64, tall).evaluate(tall, key_now(self.seed))
+        draws = Recipe("normal", (0, 1), dtypes.float64, tall).evaluate(
+            tall, key_now(self._fixed_seed)
+        )
         q, r = np.linalg.qr(draws)
         q = self.gain * q * np.sign(np.diag(r))
         return from_array(to_array((q.T if rows < columns else q).reshape(sizes), dtype))

@@ -1,7 +1,8 @@
-"""The ops whose TensorFlow 1 signatures differ from today's."""
+"""TensorFlow 1's forms of today's ops. Most differ only in the order and names of arguments."""
 
 import contextlib
-from collections.abc import Iterator
+import inspect
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -12,30 +13,183 @@ from .._core.emit import find_graph
 from .._core.session import get_default_graph
 from .._core.shapes import TensorShape
 from .._core.tensor import Tensor, TensorLike
-from . import arithmetic, creation, indexing, initializers, linalg, logic, nn, reductions, shaping
+from . import (
+    arithmetic,
+    assertions,
+    blocks,
+    control_flow,
+    convolution as convolutions,
+    creation,
+    graphs,
+    indexing,
+    initializers,
+    linalg,
+    logic,
+    masking,
+    nn,
+    pooling,
+    random,
+    reductions,
+    segments,
+    shaping,
+    sorting,
+    sparse,
+)
+
+# What an argument that changes no result is called today.
+_MOOT = ""
 
 
-def _either(name: str, value: Any, old_name: str, old_value: Any) -> Any:
-    if value is not None and old_value is not None:
-        raise ValueError(f"cannot give both '{name}' and '{old_name}'")
-    return old_value if value is None else value
+def _adapt(function: Callable[..., Any], order: str, **today: str) -> Callable[..., Any]:
+    """Returns `function` with the parameters `order`, of which some have other names `today`."""
+    kind = inspect.Parameter.POSITIONAL_OR_KEYWORD
+    signature = inspect.Signature([inspect.Parameter(x, kind, default=None) for x in order.split()])
 
+    def apply(*args: Any, **kwargs: Any) -> Any:
+        arguments = {}
+        for name, value in signature.bind(*args, **kwargs).arguments.items():
+            if value is None or today.get(name) == _MOOT:
+                continue
+            if today.get(name, name) in arguments:
+                raise ValueError(f"'{name}' is another name for an argument that is given too")
+            arguments[today.get(name, name)] = value
+        return function(**arguments)
 
-def _reduction(reduce: reductions.Reduction) -> Any:
-    def apply(
-        input_tensor: TensorLike,
-        axis: TensorLike = None,
-        keepdims: bool | None = None,
-        name: str | None = None,
-        reduction_indices: TensorLike = None,
-        keep_dims: bool | None = None,
-    ) -> Tensor:
-        axis = _either("axis", axis, "reduction_indices", reduction_indices)
-        return reduce(
-            input_tensor, axis, _either("keepdims", keepdims, "keep_dims", keep_dims), name
-        )
-
+    apply.__name__, apply.__doc__ = function.__name__, function.__doc__
+    vars(apply)["__signature__"] = signature
     return apply
+
+
+conv1d = _adapt(
+    convolutions.conv1d,
+    "value filters stride padding use_cudnn_on_gpu data_format name input dilations",
+    value="input",
+    use_cudnn_on_gpu=_MOOT,
+)
+conv2d = _adapt(
+    convolutions.conv2d,
+    "input filter strides padding use_cudnn_on_gpu data_format dilations name filters",
+    filter="filters",
+    use_cudnn_on_gpu=_MOOT,
+)
+conv3d = _adapt(
+    convolutions.conv3d,
+    "input filter strides padding data_format dilations name filters",
+    filter="filters",
+)
+conv2d_transpose, conv3d_transpose = (
+    _adapt(
+        function,
+        "value filter output_shape strides padding data_format name input filters dilations",
+        value="input",
+        filter="filters",
+    )
+    for function in (convolutions.conv2d_transpose, convolutions.conv3d_transpose)
+)
+convolution = _adapt(
+    convolutions.convolution,
+    "input filter padding strides dilation_rate name data_format filters dilations",
+    filter="filters",
+    dilation_rate="dilations",
+)
+depthwise_conv2d = _adapt(
+    convolutions.depthwise_conv2d,
+    "input filter strides padding rate name data_format dilations",
+    rate="dilations",
+)
+separable_conv2d = _adapt(
+    convolutions.separable_conv2d,
+    "input depthwise_filter pointwise_filter strides padding rate name data_format dilations",
+    rate="dilations",
+)
+max_pool, avg_pool = (
+    _adapt(function, "value ksize strides padding data_format name input", value="input")
+    for function in (pooling.max_pool2d, pooling.avg_pool2d)
+)
+pool = _adapt(
+    pooling.pool,
+    "input window_shape pooling_type padding dilation_rate strides name data_format dilations",
+    dilation_rate="dilations",
+)
+depth_to_space, space_to_depth = (
+    _adapt(function, "input block_size name data_format")
+    for function in (blocks.depth_to_space, blocks.space_to_depth)
+)
+batch_to_space = _adapt(
+    blocks.batch_to_space_nd, "input crops block_size name block_shape", block_size="block_shape"
+)
+space_to_batch = _adapt(
+    blocks.space_to_batch_nd, "input paddings block_size name block_shape", block_size="block_shape"
+)
+extract_image_patches = _adapt(
+    blocks.extract_patches, "images ksizes strides rates padding name sizes", ksizes="sizes"
+)
+boolean_mask = _adapt(masking.boolean_mask, "tensor mask name axis")
+in_top_k = _adapt(sorting.in_top_k, "predictions targets k name")
+reverse_sequence = _adapt(
+    sorting.reverse_sequence,
+    "input seq_lengths seq_axis batch_axis name seq_dim batch_dim",
+    seq_dim="seq_axis",
+    batch_dim="batch_axis",
+)
+sparse_segment_sum, sparse_segment_mean, sparse_segment_sqrt_n = (
+    _adapt(function, "data indices segment_ids name num_segments")
+    for function in (
+        segments.sparse_segment_sum,
+        segments.sparse_segment_mean,
+        segments.sparse_segment_sqrt_n,
+    )
+)
+convert_to_tensor = _adapt(
+    creation.convert_to_tensor,
+    "value dtype name preferred_dtype dtype_hint",
+    preferred_dtype="dtype_hint",
+)
+zeros_like, ones_like = (
+    _adapt(function, "tensor dtype name optimize", tensor="input", optimize=_MOOT)
+    for function in (creation.zeros_like, creation.ones_like)
+)
+count_nonzero = _adapt(
+    reductions.count_nonzero,
+    "input_tensor axis keepdims dtype name reduction_indices keep_dims input",
+    input_tensor="input",
+    reduction_indices="axis",
+    keep_dims="keepdims",
+)
+gather_nd = _adapt(indexing.gather_nd, "params indices name batch_dims")
+crelu = _adapt(nn.crelu, "features name axis")
+softmax_cross_entropy_with_logits, softmax_cross_entropy_with_logits_v2 = (
+    _adapt(nn.softmax_cross_entropy_with_logits, order, dim="axis")
+    for order in ("labels logits dim name axis", "labels logits axis name dim")
+)
+weighted_cross_entropy_with_logits = _adapt(
+    nn.weighted_cross_entropy_with_logits, "labels logits pos_weight name targets", targets="labels"
+)
+softmax, log_softmax = (
+    _adapt(function, "logits axis name dim", dim="axis")
+    for function in (nn.softmax, nn.log_softmax)
+)
+moments = _adapt(nn.moments, "x axes shift name keep_dims keepdims", keep_dims="keepdims")
+norm = _adapt(linalg.norm, "tensor ord axis keepdims name keep_dims", keep_dims="keepdims")
+expand_dims = _adapt(shaping.expand_dims, "input axis name dim", dim="axis")
+squeeze = _adapt(shaping.squeeze, "input axis name squeeze_dims", squeeze_dims="axis")
+transpose = _adapt(shaping.transpose, "a perm name conjugate")
+pad = _adapt(shaping.pad, "tensor paddings mode name constant_values")
+gather = _adapt(indexing.gather, "params indices validate_indices name axis batch_dims")
+device = _adapt(graphs.device, "device_name_or_function", device_name_or_function="device_name")
+multinomial = _adapt(
+    random.categorical, "logits num_samples seed name output_dtype", output_dtype="dtype"
+)
+argmax, argmin, arg_max, arg_min = (
+    _adapt(function, order, dimension="axis")
+    for order in ("input axis name dimension output_type", "input dimension output_type name")
+    for function in (reductions.argmax, reductions.argmin)
+)
+
+
+def _reduction(function: Callable[..., Any]) -> Callable[..., Any]:
+    order = "input_tensor axis keepdims name reduction_indices keep_dims"
+    return _adapt(function, order, reduction_indices="axis", keep_dims="keepdims")
 
 
 reduce_sum = _reduction(reductions.reduce_sum)
@@ -48,32 +202,22 @@ reduce_any = _reduction(reductions.reduce_any)
 reduce_logsumexp = _reduction(reductions.reduce_logsumexp)
 
 
-def _position(find: Any) -> Any:
-    def apply(
-        input: TensorLike,
-        axis: TensorLike = None,
-        name: str | None = None,
-        dimension: TensorLike = None,
-        output_type: Any = dtypes.int64,
-    ) -> Any:
-        return find(input, _either("axis", axis, "dimension", dimension), output_type, name)
-
-    return apply
+def _assertion(function: Callable[..., Any], operands: str) -> Callable[..., Any]:
+    return _adapt(function, f"{operands} data summarize message name", data=_MOOT, summarize=_MOOT)
 
 
-argmax, argmin = _position(reductions.argmax), _position(reductions.argmin)
-
-
-def _along_axis(activate: Any) -> Any:
-    def apply(
-        logits: TensorLike, axis: int | None = None, name: str | None = None, dim: int | None = None
-    ) -> Any:
-        return activate(logits, _either("axis", axis, "dim", dim), name)
-
-    return apply
-
-
-softmax, log_softmax = _along_axis(nn.softmax), _along_axis(nn.log_softmax)
+assert_equal = _assertion(assertions.assert_equal, "x y")
+assert_none_equal = _assertion(assertions.assert_none_equal, "x y")
+assert_less = _assertion(assertions.assert_less, "x y")
+assert_less_equal = _assertion(assertions.assert_less_equal, "x y")
+assert_greater = _assertion(assertions.assert_greater, "x y")
+assert_greater_equal = _assertion(assertions.assert_greater_equal, "x y")
+assert_positive = _assertion(assertions.assert_positive, "x")
+assert_negative = _assertion(assertions.assert_negative, "x")
+assert_non_negative = _assertion(assertions.assert_non_negative, "x")
+assert_non_positive = _assertion(assertions.assert_non_positive, "x")
+assert_near = _assertion(assertions.assert_near, "x y rtol atol")
+assert_rank = _assertion(assertions.assert_rank, "x rank")
 
 
 def _caster(dtype: dtypes.DType) -> Any:
@@ -105,10 +249,31 @@ def constant(
 
 def shape(input: TensorLike, name: str | None = None, out_type: Any = None) -> Tensor:
     """A static shape is a constant, which a session computes with no feed."""
-    x = to_tensor(input)
+    x = creation.convert_to_tensor(input)
     if x.shape.is_fully_defined():
         return creation.constant(x.shape.as_list(), out_type or dtypes.int32, name=name or "Shape")
     return shaping.shape(x, out_type, name)
+
+
+def size(input: TensorLike, name: str | None = None, out_type: Any = None) -> Tensor:
+    return reductions.reduce_prod(shape(input, out_type=out_type), name=name or "Size")
+
+
+def rank(input: TensorLike, name: str | None = None) -> Tensor:
+    return size(shape(input), name or "Rank")
+
+
+def _joined_ids(params: TensorLike, ids: TensorLike, partition_strategy: str) -> TensorLike:
+    """Returns the rows that `ids` have once the tables are joined. "mod" deals them in turn."""
+    if partition_strategy not in ("mod", "div"):
+        raise ValueError(f"the partition_strategy must be 'mod' or 'div': {partition_strategy!r}")
+    if partition_strategy == "div" or not isinstance(params, list | tuple) or len(params) < 2:
+        return ids
+    ids, count = to_integers(ids), len(params)
+    sizes = arithmetic.cast([shaping.size_of(to_tensor(x), 0) for x in params], ids.dtype)
+    table, row = ids % count, ids // count
+    start = indexing.gather(reductions.cumsum(sizes, exclusive=True), table)
+    return logic.where((ids >= 0) & (row < indexing.gather(sizes, table)), start + row, -1)
 
 
 def embedding_lookup(
@@ -119,83 +284,27 @@ def embedding_lookup(
     validate_indices: bool = True,
     max_norm: TensorLike = None,
 ) -> Tensor:
-    """With "mod", the ids are dealt to a list of tables in turn."""
-    if partition_strategy not in ("mod", "div"):
-        raise ValueError(f"the partition_strategy must be 'mod' or 'div': {partition_strategy!r}")
-    if partition_strategy == "mod" and isinstance(params, list | tuple) and len(params) > 1:
-        ids, count = to_integers(ids), len(params)
-        sizes = arithmetic.cast([shaping.size_of(to_tensor(x), 0) for x in params], ids.dtype)
-        table, row = ids % count, ids // count
-        start = indexing.gather(reductions.cumsum(sizes, exclusive=True), table)
-        ids = logic.where((ids >= 0) & (row < indexing.gather(sizes, table)), start + row, -1)
-    return nn.embedding_lookup(params, ids, max_norm, name)
+    return nn.embedding_lookup(params, _joined_ids(params, ids, partition_strategy), max_norm, name)
 
 
-def size(input: TensorLike, name: str | None = None, out_type: Any = None) -> Tensor:
-    return shaping.size(input, out_type, name)
-
-
-def expand_dims(
-    input: TensorLike, axis: TensorLike = None, name: str | None = None, dim: TensorLike = None
-) -> Tensor:
-    return shaping.expand_dims(input, _either("axis", axis, "dim", dim), name)
-
-
-def squeeze(
-    input: TensorLike, axis: TensorLike = None, name: str | None = None, squeeze_dims: Any = None
-) -> Tensor:
-    return shaping.squeeze(input, _either("axis", axis, "squeeze_dims", squeeze_dims), name)
-
-
-def transpose(
-    a: TensorLike, perm: TensorLike = None, name: str | None = None, conjugate: bool = False
-) -> Tensor:
-    return shaping.transpose(a, perm, conjugate, name)
-
-
-def pad(
-    tensor: TensorLike,
-    paddings: TensorLike,
-    mode: str = "CONSTANT",
-    name: str | None = None,
-    constant_values: TensorLike = 0,
-) -> Tensor:
-    return shaping.pad(tensor, paddings, mode, constant_values, name)
-
-
-def gather(
+def embedding_lookup_sparse(
     params: TensorLike,
-    indices: TensorLike,
-    validate_indices: bool | None = None,
+    sp_ids: sparse.SparseTensor,
+    sp_weights: sparse.SparseTensor | None,
+    partition_strategy: str = "mod",
     name: str | None = None,
-    axis: TensorLike = None,
-    batch_dims: int = 0,
+    combiner: str | None = None,
+    max_norm: TensorLike = None,
+    allow_fast_lookup: bool = False,
 ) -> Tensor:
-    return indexing.gather(params, indices, validate_indices, axis, batch_dims, name)
+    ids = sp_ids.with_values(_joined_ids(params, sp_ids.values, partition_strategy))
+    return sparse.embedding_lookup_sparse(params, ids, sp_weights, combiner, max_norm, name)
 
 
-def norm(
-    tensor: TensorLike,
-    ord: Any = "euclidean",
-    axis: TensorLike = None,
-    keepdims: bool | None = None,
-    name: str | None = None,
-    keep_dims: bool | None = None,
-) -> Tensor:
-    return linalg.norm(
-        tensor, ord, axis, _either("keepdims", keepdims, "keep_dims", keep_dims), name
-    )
-
-
-def moments(
-    x: TensorLike,
-    axes: TensorLike,
-    shift: None = None,
-    name: str | None = None,
-    keep_dims: bool | None = None,
-    keepdims: bool | None = None,
-) -> tuple[Tensor, Tensor]:
-    return nn.moments(x, axes, shift, _either("keepdims", keepdims, "keep_dims", keep_dims), name)
+def _scalar(value: TensorLike) -> TensorLike:
+    """A placeholder for a scalar often has no shape, and a library must know its rank."""
+    is_unranked = isinstance(value, Tensor) and value.ndim is None
+    return shaping.with_rank(value, 0) if is_unranked else value
 
 
 def dropout(
@@ -206,10 +315,48 @@ def dropout(
     name: str | None = None,
     rate: TensorLike = None,
 ) -> Tensor:
-    rate = _either("rate", rate, "keep_prob", None if keep_prob is None else 1.0 - keep_prob)
-    if rate is None:
-        raise ValueError("dropout needs a rate")
+    if (keep_prob is None) == (rate is None):
+        raise ValueError("dropout takes either a rate or a keep_prob")
+    rate = 1.0 - _scalar(keep_prob) if rate is None else _scalar(rate)
     return nn.dropout(x, rate, noise_shape, seed, name)
+
+
+def cond(
+    pred: TensorLike,
+    true_fn: Any = None,
+    false_fn: Any = None,
+    strict: bool = False,
+    name: str | None = None,
+    fn1: Any = None,
+    fn2: Any = None,
+) -> Any:
+    """Unless `strict`, a list of one result is unpacked."""
+    branches = [true_fn or fn1, false_fn or fn2]
+    if not strict:
+        branches = [
+            lambda branch=branch: control_flow.unwrap(control_flow.call_user(branch))
+            for branch in branches
+        ]
+    return control_flow.cond(_scalar(pred), branches[0], branches[1], name)
+
+
+def while_loop(
+    cond: Callable[..., Any],
+    body: Callable[..., Any],
+    loop_vars: Any,
+    shape_invariants: Any = None,
+    parallel_iterations: int = 10,
+    back_prop: bool = True,
+    swap_memory: bool = False,
+    name: str | None = None,
+    maximum_iterations: TensorLike = None,
+    return_same_structure: bool = False,
+) -> Any:
+    """Unless `return_same_structure`, a list of one result is unpacked."""
+    result = control_flow.while_loop(
+        cond, body, loop_vars, shape_invariants, maximum_iterations=maximum_iterations, name=name
+    )
+    return result if return_same_structure else control_flow.unwrap(result)
 
 
 @contextlib.contextmanager

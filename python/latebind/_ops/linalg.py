@@ -17,7 +17,7 @@ from .._core.convert import (
 from .._core.emit import emit, op
 from .._core.errors import refuse
 from .._core.tensor import Tensor, TensorLike
-from . import arithmetic, creation, logic, reductions, shaping
+from . import arithmetic, creation, indexing, logic, reductions, shaping
 
 
 @op("MatMul")
@@ -33,7 +33,8 @@ def matmul(
     output_type: None = None,
     name: str | None = None,
 ) -> Tensor:
-    refuse(a_is_sparse=a_is_sparse, b_is_sparse=b_is_sparse, output_type=output_type)
+    """The hints that an operand is sparse change no result."""
+    refuse(output_type=output_type)
     if (transpose_a and adjoint_a) or (transpose_b and adjoint_b):
         raise ValueError("an operand can be transposed or adjoint, but not both")
     lhs = " transposed" if transpose_a or adjoint_a else ""
@@ -55,9 +56,14 @@ def matvec(
 
 @op("matrix_transpose")
 def matrix_transpose(a: TensorLike, name: str | None = None, conjugate: bool = False) -> Tensor:
-    x = to_tensor(a)
+    x = creation.convert_to_tensor(a)
     rank = len(x.shape.with_rank_at_least(2))
-    return shaping.transpose(x, [*range(rank - 2), rank - 1, rank - 2])
+    return shaping.transpose(x, [*range(rank - 2), rank - 1, rank - 2], conjugate)
+
+
+@op("adjoint")
+def adjoint(matrix: TensorLike, name: str | None = None) -> Tensor:
+    return matrix_transpose(matrix, conjugate=True)
 
 
 def permute(x: Tensor, axes: Sequence[int]) -> Tensor:
@@ -85,7 +91,8 @@ def contract(lhs: Tensor, rhs: Tensor, batch: int, depth: int) -> Tensor:
 def tensordot(a: TensorLike, b: TensorLike, axes: Any, name: str | None = None) -> Tensor:
     lhs, rhs = to_matching(a, b)
     ranks = rank_of(lhs), rank_of(rhs)
-    if isinstance(axes, int):
+    if not isinstance(axes, list | tuple) and len(static_ints(axes, "axes")) == 1:
+        axes = static_int(axes, "axes")
         if not 0 <= axes <= min(ranks):
             raise ValueError(f"cannot contract {axes} axes of shapes {lhs.shape} and {rhs.shape}")
         axes = [list(range(-axes, 0)), list(range(axes))]
@@ -141,25 +148,23 @@ def diag(diagonal: TensorLike, name: str | None = None, k: int = 0) -> Tensor:
 
 @op("diag_part")
 def diag_part(input: TensorLike, name: str | None = None, k: int = 0) -> Tensor:
-    from .indexing import gather
-
     x, k = to_tensor(input), static_int(k, "k")
     x = x[..., max(-k, 0) :, max(k, 0) :] if k else x
     *batch, rows, columns = shaping.sizes_of(shaping.ensure_shape(x, x.shape.with_rank_at_least(2)))
     positions = creation.range(arithmetic.minimum(rows, columns)) * (columns + 1)
-    return gather(shaping.reshape(x, [*batch, rows * columns]), positions, axis=-1)
+    return indexing.gather(shaping.reshape(x, [*batch, rows * columns]), positions, axis=-1)
 
 
 @op("set_diag")
 def set_diag(input: TensorLike, diagonal: TensorLike, name: str | None = None) -> Tensor:
-    from .indexing import gather
-
     x, values = to_matching(input, diagonal)
     values = logic.shaped_like(values, diag_part(x))
     rows = arithmetic.minimum(
         creation.range(shaping.size_of(x, -2)), shaping.size_of(values, -1) - 1
     )
-    return logic.where(logic.equal(_offsets(x), 0), gather(values, rows, axis=-1)[..., None], x)
+    return logic.where(
+        logic.equal(_offsets(x), 0), indexing.gather(values, rows, axis=-1)[..., None], x
+    )
 
 
 @op("Diag")

@@ -15,21 +15,20 @@ class Binary(Protocol):
     def __call__(self, x: TensorLike, y: TensorLike, name: str | None = None) -> Tensor: ...
 
 
-def _comparison(predicate: str, default_name: str) -> Binary:
+def _comparison(predicate: str, called: str) -> Binary:
     def compare(x: TensorLike, y: TensorLike, name: str | None = None) -> Tensor:
         template = f"late.compare {predicate} {{0}}, {{1}}"
         return emit(template, *to_matching(x, y), dtype=dtypes.bool)
 
-    compare.__name__ = compare.__qualname__ = default_name
-    return op(default_name)(compare)
+    return op(called.title().replace("_", ""), called)(compare)
 
 
-equal = _comparison("eq", "Equal")
-not_equal = _comparison("ne", "NotEqual")
-less = _comparison("lt", "Less")
-less_equal = _comparison("le", "LessEqual")
-greater = _comparison("gt", "Greater")
-greater_equal = _comparison("ge", "GreaterEqual")
+equal = _comparison("eq", "equal")
+not_equal = _comparison("ne", "not_equal")
+less = _comparison("lt", "less")
+less_equal = _comparison("le", "less_equal")
+greater = _comparison("gt", "greater")
+greater_equal = _comparison("ge", "greater_equal")
 
 
 def _flags(*values: TensorLike) -> list[Tensor]:
@@ -96,6 +95,9 @@ def where_v1(
         return where(condition, x, y)
     (flags,), (on_true, on_false) = _flags(condition), to_matching(x, y)
     on_false = shaped_like(on_false, on_true)
+    wanted = on_true.shape[:1] if flags.ndim == 1 else on_true.shape
+    if flags.ndim and not flags.shape.is_compatible_with(wanted):
+        raise invalid(f"a condition of shape {flags.shape} does not fit shape {on_true.shape}")
     if flags.ndim == 1:
         flags = flags[(..., *[None] * (rank_of(on_true) - 1))]
     return where(flags, on_true, on_false)

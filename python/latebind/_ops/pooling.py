@@ -55,8 +55,8 @@ def _pool_op(kind: str, count: int | None) -> Pool:
         return _pool(kind, layout, x, ksize, strides, padding)
 
     prefix = "max" if kind == "max" else "avg"
-    apply.__name__ = apply.__qualname__ = f"{prefix}_pool" + (f"{count}d" if count else "")
-    return op(f"{prefix.capitalize()}Pool" + (f"{count}D" if count else ""))(apply)
+    suffix = f"{count}d" if count else ""
+    return op(f"{prefix.capitalize()}Pool{suffix.upper()}", f"{prefix}_pool{suffix}")(apply)
 
 
 max_pool, max_pool1d, max_pool2d, max_pool3d = (_pool_op("max", n) for n in (None, 1, 2, 3))

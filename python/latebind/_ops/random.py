@@ -12,9 +12,9 @@ from .._core.dtypes import DType
 from .._core.emit import emit, op
 from .._core.graph import state
 from .._core.recipes import Recipe
-from .._core.streams import next_key, take_key
+from .._core.streams import FixedSeed, next_key, take_key
 from .._core.tensor import Tensor, TensorLike
-from . import arithmetic, creation, reductions, shaping
+from . import arithmetic, creation, indexing, reductions, shaping, sorting
 
 # Returns numbers in [0, 1) of a dtype, and others on each call.
 _Source = Callable[[DType], Tensor]
@@ -71,6 +71,8 @@ def _draw(
         recipe = Recipe(kind, parameters, dtype, dims, seed)
     if recipe and not state.graph:
         result = from_array(recipe.evaluate(tuple(map(int, recipe.dims)), take_key(seed)))
+    elif isinstance(seed, FixedSeed):
+        result = _draw_stateless(kind, shape, parameters, dtype, [0, take_key(seed)])
     else:
         result = _DISTRIBUTIONS[kind](_source(shape, lambda: next_key(seed)), *parameters, dtype)
     result.recipe = recipe
@@ -169,13 +171,11 @@ def stateless_truncated_normal(
 
 @op("RandomShuffle")
 def shuffle(value: TensorLike, seed: int | None = None, name: str | None = None) -> Tensor:
-    from .indexing import gather
-    from .sorting import argsort
-
     x = to_tensor(value)
     if x.ndim == 0:
         return x
-    return gather(x, argsort(uniform([shaping.size_of(x, 0)], dtype=dtypes.float64, seed=seed)))
+    keys = uniform([shaping.size_of(x, 0)], dtype=dtypes.float64, seed=seed)
+    return indexing.gather(x, sorting.argsort(keys))
 
 
 @op("categorical")

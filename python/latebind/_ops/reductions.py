@@ -30,8 +30,7 @@ def _reduction(kind: str) -> Reduction:
         keep = " keep_dims" if keepdims else ""
         return emit(f"late.reduce {kind} {{0}}{axes}{keep}", to_tensor(input_tensor))
 
-    reduce.__name__ = reduce.__qualname__ = f"reduce_{kind}"
-    return op(kind.capitalize())(reduce)
+    return op(kind.capitalize(), f"reduce_{kind}")(reduce)
 
 
 reduce_sum = _reduction("sum")

@@ -7,10 +7,11 @@ from collections.abc import Callable
 from typing import Any
 
 from .._core import dtypes
-from .._core.convert import invalid, rank_of, to_integers, to_tensor
+from .._core.convert import invalid, to_integers, to_tensor
 from .._core.emit import op
 from .._core.tensor import Tensor, TensorLike
 from . import arithmetic, creation, indexing, linalg, logic, reductions, shaping
+from .images import read_images
 
 
 class ResizeMethod:
@@ -163,7 +164,7 @@ def _resize(
     return x
 
 
-def _resize_op(method: _Method, name: str, default_name: str) -> Any:
+def _resize_op(method: _Method, called: str) -> Any:
     def apply(
         images: TensorLike,
         size: TensorLike,
@@ -173,13 +174,12 @@ def _resize_op(method: _Method, name: str, default_name: str) -> Any:
     ) -> Tensor:
         return _resize(method, images, size, align_corners, half_pixel_centers)
 
-    apply.__name__ = apply.__qualname__ = name
-    return op(default_name)(apply)
+    return op(called.title().replace("_", ""), called)(apply)
 
 
-resize_bilinear = _resize_op(_bilinear, "resize_bilinear", "ResizeBilinear")
-resize_bicubic = _resize_op(_bicubic, "resize_bicubic", "ResizeBicubic")
-resize_nearest_neighbor = _resize_op(_nearest, "resize_nearest_neighbor", "ResizeNearestNeighbor")
+resize_bilinear = _resize_op(_bilinear, "resize_bilinear")
+resize_bicubic = _resize_op(_bicubic, "resize_bicubic")
+resize_nearest_neighbor = _resize_op(_nearest, "resize_nearest_neighbor")
 
 
 @op("ResizeArea")
@@ -193,11 +193,9 @@ def _resize_any(
     method: _Method, images: TensorLike, size: TensorLike, keeps_ratio: bool, *options: bool
 ) -> Tensor:
     """Takes one image too."""
-    x = to_tensor(images)
-    if rank_of(x) not in (3, 4):
-        raise invalid(f"images must have rank 3 or 4, not shape {x.shape}")
+    x, *sizes = read_images(images)
     if keeps_ratio:
-        old = _float(shaping.shape(x)[-3:-1])
+        old = _float(sizes)
         factor = reductions.reduce_min(_float(to_integers(size)) / old)
         size = arithmetic.cast(arithmetic.round(factor * old), dtypes.int32)
     if x.ndim == 3:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from .._core import dtypes
-from .._core.convert import invalid, rank_of, to_integers, to_matching, to_tensor
+from .._core.convert import invalid, normalize_axis, rank_of, to_integers, to_matching, to_tensor
 from .._core.emit import emit, op
 from .._core.tensor import Tensor, TensorLike
 from . import arithmetic, creation, indexing, logic, reductions, shaping
@@ -64,8 +64,7 @@ def _tensor_scatter(verb: str, kind: str | None) -> Any:
         x, values = to_matching(tensor, updates)
         return _scatter_nd(x, indices, -values if verb == "sub" else values, kind)
 
-    apply.__name__ = apply.__qualname__ = f"tensor_scatter_nd_{verb}"
-    return op(f"TensorScatter{verb.capitalize()}")(apply)
+    return op(f"TensorScatter{verb.capitalize()}", f"tensor_scatter_nd_{verb}")(apply)
 
 
 tensor_scatter_nd_update = _tensor_scatter("update", None)
@@ -121,6 +120,28 @@ def bincount(
     sums = creation.zeros([rows * (count + 1)], terms.dtype)
     sums = scatter_rows(sums, bins, terms, "max" if binary_output else "sum")
     return shaping.reshape(sums, [*batch, count + 1])[..., :-1]
+
+
+@op("Repeat")
+def repeat(
+    input: TensorLike, repeats: TensorLike, axis: int | None = None, name: str | None = None
+) -> Tensor:
+    x, counts = to_tensor(input), arithmetic.cast(shaping.to_shape(repeats), dtypes.int32)
+    x = shaping.reshape(x, [-1]) if axis is None or x.ndim == 0 else x
+    axis, sizes = normalize_axis(axis or 0, rank_of(x)), shaping.sizes_of(x)
+    before, size, after = sizes[:axis], sizes[axis], sizes[axis + 1 :]
+    if counts.shape.num_elements() == 1:
+        spread = shaping.expand_dims(x, axis + 1)
+        spread = shaping.broadcast_to(spread, [*before, size, counts[0], *after])
+        return shaping.reshape(spread, [*before, size * counts[0], *after])
+    counts = shaping.broadcast_to(counts, [size])
+    counts = logic.checked(counts, counts >= 0, "cannot repeat a negative number of times")
+    # A place takes the row whose number is that of the runs that have ended before it.
+    total = reductions.reduce_sum(counts)
+    ended = scatter_rows(
+        creation.zeros([total + 1], dtypes.int32), reductions.cumsum(counts), 1, "sum"
+    )
+    return indexing.gather(x, reductions.cumsum(ended)[:-1], axis=axis)
 
 
 @op("InvertPermutation")

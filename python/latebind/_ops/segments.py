@@ -38,8 +38,7 @@ def _sorted_ids(segment_ids: TensorLike) -> Tensor:
 
 
 def _finish(function: Any, name: str) -> Any:
-    function.__name__ = function.__qualname__ = name
-    return op(name.title().replace("_", ""))(function)
+    return op(name.title().replace("_", ""), name)(function)
 
 
 def _unsorted(kind: str) -> Any:

@@ -292,27 +292,6 @@ def roll(input: TensorLike, shift: TensorLike, axis: TensorLike, name: str | Non
     return x
 
 
-@op("Repeat")
-def repeat(
-    input: TensorLike, repeats: TensorLike, axis: int | None = None, name: str | None = None
-) -> Tensor:
-    from .arithmetic import cast
-    from .creation import range as count_to
-    from .indexing import gather
-    from .reductions import cumsum, reduce_sum
-
-    x = reshape(input, [-1]) if axis is None else to_tensor(input)
-    axis, counts = normalize_axis(axis or 0, rank_of(x)), cast(to_shape(repeats), dtypes.int32)
-    sizes = sizes_of(x)
-    if counts.shape.num_elements() == 1:
-        before, size, after = sizes[:axis], sizes[axis], sizes[axis + 1 :]
-        spread = broadcast_to(expand_dims(x, axis + 1), [*before, size, counts[0], *after])
-        return reshape(spread, [*before, size * counts[0], *after])
-    counts = broadcast_to(counts, [sizes[axis]])
-    is_past = count_to(reduce_sum(counts))[:, None] >= cumsum(counts)
-    return gather(x, reduce_sum(cast(is_past, dtypes.int32), 1), axis=axis)
-
-
 @op("StopGradient")
 def stop_gradient(input: TensorLike, name: str | None = None) -> Tensor:
     return identity(input)

@@ -19,6 +19,7 @@ from . import (
     linalg,
     logic,
     masking,
+    nn,
     scatter,
     shaping,
     sorting,
@@ -202,11 +203,9 @@ def embedding_lookup_sparse(
     name: str | None = None,
     allow_fast_lookup: bool = False,
 ) -> Tensor:
-    from .nn import embedding_lookup
-
     if combiner not in (None, "sum", "mean", "sqrtn"):
         raise ValueError(f"the combiner must be 'sum', 'mean' or 'sqrtn', not {combiner!r}")
-    rows, ids = embedding_lookup(params, sp_ids.values, max_norm), sp_ids.indices[:, 0]
+    rows, ids = nn.embedding_lookup(params, sp_ids.values, max_norm), sp_ids.indices[:, 0]
     weights = creation.ones_like(ids) if sp_weights is None else sp_weights.values
     weights = arithmetic.cast(weights, rows.dtype)[(..., *[None] * (len(rows.shape) - 1))]
     count = scatter.count_ids(ids)

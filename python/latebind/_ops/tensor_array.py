@@ -118,6 +118,8 @@ class TensorArray(Composite):
 
     @op("TensorArrayGather")
     def gather(self, indices: TensorLike, name: str | None = None) -> Tensor:
+        if self._is_direct and len(positions := to_integers(indices)):
+            return shaping.stack([self.read(position) for position in positions])
         return self._as_list().gather(indices)
 
     @op("TensorArrayScatter")

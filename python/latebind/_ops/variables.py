@@ -5,9 +5,8 @@ from typing import Any
 
 from .._core.convert import to_tensor
 from .._core.emit import op
-from .._core.errors import refuse
 from .._core.tensor import TensorLike
-from .._core.variable import Variable
+from .._core.variable import Variable, updating
 from . import arithmetic, creation, scatter, shaping
 
 
@@ -17,8 +16,9 @@ def assign_part(variable: Variable, key: Any, value: TensorLike, name: str | Non
     sizes = shaping.shape(variable)
     positions = shaping.reshape(creation.range(shaping.size(variable)), sizes)[key]
     values = shaping.broadcast_to(to_tensor(value, variable.dtype), shaping.shape(positions))
-    old, ids, new = (shaping.reshape(x, [-1]) for x in (variable, positions, values))
-    return variable.assign(shaping.reshape(scatter.scatter_rows(old, ids, new), sizes))
+    with updating:
+        old, ids, new = (shaping.reshape(x, [-1]) for x in (variable, positions, values))
+        return variable.assign(shaping.reshape(scatter.scatter_rows(old, ids, new), sizes))
 
 
 def _assigning(default_name: str, change: Callable[..., TensorLike]) -> Callable[..., Any]:
@@ -29,8 +29,8 @@ def _assigning(default_name: str, change: Callable[..., TensorLike]) -> Callable
         use_locking: bool | None = None,
         name: str | None = None,
     ) -> Any:
-        refuse(use_locking=use_locking)
-        return ref.assign(change(ref, indices, to_tensor(updates, ref.dtype)))
+        with updating:
+            return ref.assign(change(ref, indices, to_tensor(updates, ref.dtype)))
 
     return op(default_name)(apply)
 

@@ -27,7 +27,6 @@ from .._core.shapes import (
 )
 from .._ops import (
     arithmetic as _arithmetic,
-    control_flow as _control_flow,
     creation as _creation,
     graphs as _graphs,
     initializers as _initializers,
@@ -73,6 +72,7 @@ from .._ops.graphs import (
     assign_sub as assign_sub,
     disable_eager_execution as disable_eager_execution,
     get_collection as get_collection,
+    get_collection_ref as get_collection_ref,
     get_default_session as get_default_session,
     global_variables as global_variables,
     global_variables_initializer as global_variables_initializer,
@@ -85,32 +85,10 @@ from .._ops.graphs import (
     variables_initializer as variables_initializer,
 )
 from .._ops.legacy import (
+    arg_max as arg_max,
+    arg_min as arg_min,
     argmax as argmax,
     argmin as argmin,
-    constant as constant,
-    expand_dims as expand_dims,
-    gather as gather,
-    name_scope as name_scope,
-    norm as norm,
-    pad as pad,
-    reduce_all as reduce_all,
-    reduce_any as reduce_any,
-    reduce_logsumexp as reduce_logsumexp,
-    reduce_max as reduce_max,
-    reduce_mean as reduce_mean,
-    reduce_min as reduce_min,
-    reduce_prod as reduce_prod,
-    reduce_sum as reduce_sum,
-    shape as shape,
-    size as size,
-    squeeze as squeeze,
-    to_double as to_double,
-    to_float as to_float,
-    to_int32 as to_int32,
-    to_int64 as to_int64,
-    transpose as transpose,
-)
-from .._ops.legacy_signatures import (
     assert_equal as assert_equal,
     assert_greater as assert_greater,
     assert_greater_equal as assert_greater_equal,
@@ -125,18 +103,45 @@ from .._ops.legacy_signatures import (
     assert_rank as assert_rank,
     batch_to_space as batch_to_space,
     boolean_mask as boolean_mask,
+    cond as cond,
+    constant as constant,
     convert_to_tensor as convert_to_tensor,
     count_nonzero as count_nonzero,
     depth_to_space as depth_to_space,
+    device as device,
+    expand_dims as expand_dims,
     extract_image_patches as extract_image_patches,
+    gather as gather,
     gather_nd as gather_nd,
+    multinomial as multinomial,
+    name_scope as name_scope,
+    norm as norm,
     ones_like as ones_like,
+    pad as pad,
+    rank as rank,
+    reduce_all as reduce_all,
+    reduce_any as reduce_any,
+    reduce_logsumexp as reduce_logsumexp,
+    reduce_max as reduce_max,
+    reduce_mean as reduce_mean,
+    reduce_min as reduce_min,
+    reduce_prod as reduce_prod,
+    reduce_sum as reduce_sum,
     reverse_sequence as reverse_sequence,
+    shape as shape,
+    size as size,
     space_to_batch as space_to_batch,
     space_to_depth as space_to_depth,
     sparse_segment_mean as sparse_segment_mean,
     sparse_segment_sqrt_n as sparse_segment_sqrt_n,
     sparse_segment_sum as sparse_segment_sum,
+    squeeze as squeeze,
+    to_double as to_double,
+    to_float as to_float,
+    to_int32 as to_int32,
+    to_int64 as to_int64,
+    transpose as transpose,
+    while_loop as while_loop,
     zeros_like as zeros_like,
 )
 from .._ops.linalg import (
@@ -190,7 +195,6 @@ initialize_all_variables = _graphs.global_variables_initializer
 all_variables = _graphs.global_variables
 diag = _linalg.tensor_diag
 random_shuffle = _random.shuffle
-arg_max, arg_min = argmax, argmin
 lin_space = _creation.linspace
 mod = _arithmetic.floormod
 rint = _arithmetic.round
@@ -213,8 +217,6 @@ variance_scaling_initializer = _initializers.VarianceScaling
 glorot_uniform_initializer = _initializers.GlorotUniform
 glorot_normal_initializer = _initializers.GlorotNormal
 orthogonal_initializer = _initializers.Orthogonal
-cond = _control_flow.cond_v1
-while_loop = _control_flow.while_loop_v1
 sparse_tensor_dense_matmul = _sparse.sparse_dense_matmul
 sparse_tensor_to_dense = _sparse.to_dense
 sparse_reorder = _sparse.reorder
@@ -223,7 +225,17 @@ sparse_retain = _sparse.retain
 sparse_transpose = _sparse.transpose
 
 # `from . import math` would find the name that the first import has brought.
-for _name in ("image", "initializers", "linalg", "math", "nn", "random", "signal", "sparse"):
+for _name in (
+    "debugging",
+    "image",
+    "initializers",
+    "linalg",
+    "math",
+    "nn",
+    "random",
+    "signal",
+    "sparse",
+):
     _import(f".{_name}", __name__)
 spectral = vars()["signal"]
 

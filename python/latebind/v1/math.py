@@ -7,6 +7,8 @@ from .._core.namespace import finish as _finish
 from .._ops.legacy import (
     argmax as argmax,
     argmin as argmin,
+    count_nonzero as count_nonzero,
+    in_top_k as in_top_k,
     log_softmax as log_softmax,
     reduce_all as reduce_all,
     reduce_any as reduce_any,
@@ -18,6 +20,5 @@ from .._ops.legacy import (
     reduce_sum as reduce_sum,
     softmax as softmax,
 )
-from .._ops.legacy_signatures import in_top_k as in_top_k
 
 _finish(__name__)

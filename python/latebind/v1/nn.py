@@ -6,13 +6,6 @@ from ..nn import *
 from .._core.namespace import finish as _finish
 from .._ops import pooling as _pooling
 from .._ops.legacy import (
-    dropout as dropout,
-    embedding_lookup as embedding_lookup,
-    log_softmax as log_softmax,
-    moments as moments,
-    softmax as softmax,
-)
-from .._ops.legacy_signatures import (
     avg_pool as avg_pool,
     conv1d as conv1d,
     conv2d as conv2d,
@@ -23,14 +16,21 @@ from .._ops.legacy_signatures import (
     crelu as crelu,
     depth_to_space as depth_to_space,
     depthwise_conv2d as depthwise_conv2d,
+    dropout as dropout,
+    embedding_lookup as embedding_lookup,
+    embedding_lookup_sparse as embedding_lookup_sparse,
     in_top_k as in_top_k,
+    log_softmax as log_softmax,
     max_pool as max_pool,
+    moments as moments,
     pool as pool,
     separable_conv2d as separable_conv2d,
+    softmax as softmax,
     softmax_cross_entropy_with_logits as softmax_cross_entropy_with_logits,
     softmax_cross_entropy_with_logits_v2 as softmax_cross_entropy_with_logits_v2,
     space_to_batch as space_to_batch,
     space_to_depth as space_to_depth,
+    weighted_cross_entropy_with_logits as weighted_cross_entropy_with_logits,
 )
 from .._ops.nn import (
     relu_layer as relu_layer,
@@ -38,6 +38,7 @@ from .._ops.nn import (
 )
 from .._ops.normalization import fused_batch_norm as fused_batch_norm
 
+avg_pool2d = avg_pool
 max_pool_v2 = _pooling.max_pool
 avg_pool_v2 = _pooling.avg_pool
 

@@ -134,7 +134,8 @@ def case_several_results_share_a_name(tf):
 
 
 def case_a_static_shape_needs_no_feed(tf):
-    return run(tf, tf.shape(tf.placeholder(tf.float32, [3, 2])) * 2)
+    x = tf.placeholder(tf.float32, [3, 2])
+    return run(tf, [tf.shape(x) * 2, tf.size(x), tf.rank(tf.placeholder(tf.float32, [None]))])
 
 
 def case_ids_are_dealt_to_tables(tf):
@@ -146,3 +147,19 @@ def case_rows_of_a_variable_are_assigned(tf):
     v = total = tf.Variable([1.0, 2.0])
     total += 1
     return [run(tf, x) for x in (tf.scatter_sub(v, [1, 1], [3.0, 4.0]), v[0].assign(5.0), total)]
+
+
+def case_variables_that_start_from_one_draw_agree(tf):
+    draw = tf.random_normal([3, 2])
+    first = tf.Variable(draw * 2)
+    others = [tf.Variable(x) for x in (draw, tf.transpose(draw), first.initial_value)]
+    a, b, c, d = run(tf, [first, *others])
+    return [bool(np.allclose(a, x)) for x in (2 * b, 2 * c.T, d, b)]
+
+
+def case_an_initializer_runs_outside_its_loop(tf):
+    def step(i, total):
+        w = tf.get_variable("w", [2, 2], initializer=tf.initializers.identity())
+        return i + 1, total + w * tf.Variable(lambda: tf.range(2.0) + 1)
+
+    return run(tf, tf.while_loop(lambda i, _: i < 2, step, (0, tf.zeros([2, 2]))))

@@ -337,3 +337,17 @@ def case_assertions(tf):
         lambda x: tf.Assert(x[0, 0] > 0, [x]),
     ]
     return [refusal(tf, lambda f=f: f(tf.constant(data(2, 3)))) for f in bodies]
+
+
+def case_truncating_the_least_integer(tf):
+    x, y = np.array([-(2**31), 7, -7], "int32"), np.array([3, -(2**31), -(2**31)], "int32")
+    return traced(tf, lambda x, y: [tf.truncatediv(x, y), tf.truncatemod(x, y)], x, y)
+
+
+def case_arguments_of_other_types(tf):
+    z = tf.complex([0.0, 1.0], 0.0)
+    return [
+        [tf.sequence_mask([1.0, 2.5], 3), tf.sequence_mask([1.0, 2.5]), tf.repeat(3, 2, axis=0)],
+        [tf.tensordot(data(2, 3), data(3), np.int64(1)), tf.truncatediv([7.5, -7.5], 2.0)],
+        [len(z), [bool(item) for item in z], tf.is_tensor(z)],
+    ]

@@ -65,3 +65,17 @@ def case_initializers_are_callable(tf):
         refusal(tf, lambda: tf.constant_initializer([1, 2])([3])),
         bool(abs(tf.initializers.TruncatedNormal()([500]).numpy()).max() <= 0.1),
     )
+
+
+def case_a_seeded_initializer_repeats(tf):
+    kinds = tf.random_normal_initializer, tf.initializers.GlorotUniform, tf.initializers.Orthogonal
+    return [
+        [bool((make([3, 3]).numpy() == kind(seed=seed)([3, 3]).numpy()).all()) for seed in (1, 2)]
+        for kind in kinds
+        for make in [kind(seed=1)]
+    ]
+
+
+def case_hints_change_nothing(tf):
+    v = tf.Variable(data(2, 2))
+    return v.assign(tf.matmul(v, v, a_is_sparse=True), use_locking=True)

@@ -188,3 +188,18 @@ def test_sparse_feeds():
         return fetches, [{sparse: value}, {sparse: tf.SparseTensorValue(*value)}]
 
     check_session(model)
+
+
+def test_repeat_takes_time_in_proportion_to_its_result():
+    """Comparing each place with each run would take 10**12 steps."""
+    counts = np.arange(1_000_000, dtype="int32") % 3
+    check(lambda tf, x: tf.repeat(tf.range(tf.size(x)), x), counts, ints([0, 0]), ints([]))
+
+
+def test_sparse_ids_are_dealt_to_tables():
+    def model(tf):
+        ids = tf.SparseTensor([[0, 0], [0, 1], [1, 0]], ints([1, 2, 4], "int64"), [2, 2])
+        tables = [tf.constant(data(3, 2)), tf.constant(data(2, 2, seed=1))]
+        return tf.nn.embedding_lookup_sparse(tables, ids, None, combiner="sum"), [{}]
+
+    check_session(model)

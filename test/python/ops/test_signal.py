@@ -31,7 +31,7 @@ def test_complex_movement():
                 tf.gather(z, [1], axis=1),
                 z * tf.constant([1j, 2], tf.complex64),
             ],
-            [tf.signal.fftshift(z), tf.signal.ifftshift(x, 0), turns],
+            [tf.signal.fftshift(z), tf.signal.ifftshift(x, 0), tf.linalg.adjoint(z), turns],
         ]
 
     check(model, data(3, 2), data(1, 2))

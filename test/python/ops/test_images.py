@@ -1,3 +1,5 @@
+"""Resizing, cropping and converting images."""
+
 import pytest
 from against_tensorflow import check, data, ints
 
@@ -46,3 +48,22 @@ def test_one_image_of_bytes():
 
     images = [(abs(data(*size, 2)) * 255).astype("uint8") for size in [(5, 7), (2, 11)]]
     check(model, *images, tolerance=1e-4)
+
+
+def test_preparing():
+    def model(tf, x):
+        image, small = tf.image, tf.cast(abs(x) * 255, tf.uint8)
+        wide = image.convert_image_dtype(small, tf.int32)
+        return [
+            [image.flip_left_right(x), image.flip_up_down(x[0]), image.rgb_to_grayscale(x)],
+            [image.per_image_standardization(x), image.per_image_standardization(x[0] * 0)],
+            [
+                image.convert_image_dtype(small, tf.float32),
+                image.convert_image_dtype(wide, tf.uint8),
+            ],
+            [wide, image.convert_image_dtype(2 * x, tf.uint8, saturate=True)],
+            [image.crop_to_bounding_box(x, 1, 0, 2, 1), image.pad_to_bounding_box(x, 1, 2, 9, 9)],
+            [image.resize_with_crop_or_pad(x, 4, 4), image.resize_with_crop_or_pad(x[0], 3, 5)],
+        ]
+
+    check(model, data(2, 5, 7, 3), data(1, 3, 1, 3), refused=[data(1, 2, 2, 3), data(1, 9, 2, 3)])
