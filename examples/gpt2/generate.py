@@ -28,17 +28,10 @@ def download(file: str) -> Path:
 
 
 def write_weights(checkpoint: Path, path: str) -> None:
-    """Writes each variable of the default graph: an empty cache, or the checkpoint's value."""
-    arrays = {}
+    """Renames the weights: a checkpoint joins scopes with dots, where TensorFlow has slashes."""
+    names = [variable.name.removesuffix(":0") for variable in tf.global_variables()]
     with safe_open(checkpoint, "numpy") as file:
-        for variable in tf.global_variables():
-            name = variable.name.removesuffix(":0")
-            if variable.trainable:
-                # A checkpoint joins scopes with dots, where TensorFlow has slashes.
-                arrays[name] = file.get_tensor(name.replace("/", "."))
-            else:
-                arrays[name] = np.zeros(variable.shape.as_list(), np.float32)
-    save_file(arrays, path)
+        save_file({name: file.get_tensor(name.replace("/", ".")) for name in names}, path)
 
 
 def compile_decoder(config: gpt2.Config, checkpoint: Path, library: Path) -> None:

@@ -29,7 +29,7 @@ def remember(name: str, new: Tensor, total: Tensor, config: Config) -> Tensor:
     """Caches `new` as the last of each text's `total` positions, and returns them all."""
     batch, length = tf.shape(new)[0], tf.shape(new)[1]
     shape = [config["max_batch"], config["n_positions"], *new.shape[2:]]
-    cache = tf.get_variable(name, shape, initializer=tf.zeros_initializer(), trainable=False)
+    cache = tf.get_local_variable(name, shape, initializer=tf.zeros_initializer())
     places = tf.meshgrid(tf.range(batch), total - length + tf.range(length), indexing="ij")
     updated = cache.assign(tf.tensor_scatter_nd_update(cache, tf.stack(places, -1), new))
     return updated[:batch, :total]
