@@ -7,6 +7,7 @@
 #include "mlir/IR/Diagnostics.h"
 #include "llvm/ADT/TypeSwitch.h"
 #include "llvm/Support/MathExtras.h"
+#include "llvm/Support/MemAlloc.h"
 
 #include <cmath>
 #include <random>
@@ -72,7 +73,7 @@ public:
 
   FailureOr<ElementsAttr> evaluate(Attribute initializer) {
     return llvm::TypeSwitch<Attribute, FailureOr<ElementsAttr>>(initializer)
-        .Case([&](ZerosAttr) { return generate([] { return 0; }); })
+        .Case([&](ZerosAttr) { return makeZeros(); })
         .Case([&](OnesAttr) { return generate([] { return 1; }); })
         .Case([&](ConstantAttr attr) { return repeat(attr.getValue()); })
         .Case([&](NormalAttr attr) {
@@ -97,6 +98,17 @@ public:
 private:
   InFlightDiagnostic emitError() {
     return mlir::emitError(loc) << "cannot initialize '" << name << "': ";
+  }
+
+  /// Fresh pages that are only read take no memory, however large a cache is.
+  ElementsAttr makeZeros() {
+    size_t size = getByteSize(type);
+    ArrayRef bytes(static_cast<char *>(llvm::safe_calloc(size, 1)), size);
+    return makeElements(type, name,
+                        UnmanagedAsmResourceBlob::allocateWithAlign(
+                            bytes, alignof(T), [](void *data, size_t, size_t) {
+                              std::free(data);
+                            }));
   }
 
   template <typename Next>
