@@ -1,10 +1,12 @@
 """Calling a compiled library."""
 
+import mmap
 import subprocess
 import sys
 import threading
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import latebind as tf
 import numpy as np
@@ -148,3 +150,13 @@ def test_state_is_saved_and_restored(tmp_path):
         other.restore_state(b"bad")
     assert_array_equal(model(x)["y"], np.full((1, 20), 3))
     assert_array_equal(other(x)["y"], np.full((1, 20), 6))
+
+
+def test_a_direct_call_keeps_no_memory():
+    def resident_bytes():
+        return int(Path("/proc/self/statm").read_text().split()[1]) * mmap.PAGESIZE
+
+    tf.ones([1])
+    before = resident_bytes()
+    tf.ones([1 << 25])
+    assert resident_bytes() - before < 1 << 25

@@ -23,7 +23,7 @@ from .tensor import EagerTensor, GraphTensor, Tensor, TensorLike
 
 if TYPE_CHECKING:
     from .._compiler import Rule
-    from .._runtime import Instance
+    from .._runtime import Code
 
 _P = ParamSpec("_P")
 _R = TypeVar("_R")
@@ -87,9 +87,8 @@ def _add_op(
 
 
 @functools.lru_cache(maxsize=4096)
-def _compile_op(template: str, signature: tuple[tuple[DType, Dims], ...], result: str) -> Instance:
+def _compile_op(template: str, signature: tuple[tuple[DType, Dims], ...], result: str) -> Code:
     from .._compiler import jit
-    from .._runtime import Instance
 
     _parse_rule(template, tuple(dtype for dtype, _ in signature), result)
     inputs, operands, lines = [], [], []
@@ -101,7 +100,7 @@ def _compile_op(template: str, signature: tuple[tuple[DType, Dims], ...], result
             lines.append(f"%i{i} = late.extract %a{i}[0] : tensor<i64> loc(unknown)")
     lines.append(syntax.operation(template, operands, [Value("%r", result)]) + " loc(unknown)")
     head = f"func.func @op({syntax.parameters(inputs)}) -> {result} {{"
-    return Instance(jit("\n".join([head, *lines, f"return %r : {result}", "}"])))
+    return jit("\n".join([head, *lines, f"return %r : {result}", "}"]))
 
 
 def _run_op(
@@ -111,13 +110,16 @@ def _run_op(
     result_type: str,
     static: Collection[int],
 ) -> EagerTensor:
+    from .._runtime import Instance
+
     signature = [
         (x.dtype, x.array.shape if i in static else (None,) * x.array.ndim)
         for i, x in enumerate(operands)
     ]
     try:
-        code = _compile_op(template, tuple(signature), result_type)
-        (result,) = code(*[operand.array for operand in operands]).values()
+        # An instance that was kept would keep the memory of its largest call.
+        instance = Instance(_compile_op(template, tuple(signature), result_type))
+        (result,) = instance(*[operand.array for operand in operands]).values()
         return EagerTensor(result, dtype)
     except CompileError as error:
         message = error.args[0]

@@ -30,11 +30,23 @@ def _is_npz(path: Path) -> bool:
     return path.suffix == ".npz"
 
 
+def _write_safetensors(arrays: Mapping[str, Array], path: Path) -> None:
+    from safetensors import SafetensorError
+    from safetensors.numpy import save_file
+
+    # save_file copies no array, but makes a file that only its owner can read.
+    path.touch()
+    mode = path.stat().st_mode
+    try:
+        save_file(dict(arrays), path)
+    except SafetensorError as error:
+        raise OSError(f"cannot write '{path.name}': {error}") from None
+    path.chmod(mode)
+
+
 def write_arrays(arrays: Mapping[str, Array], path: Path) -> None:
     if not _is_npz(path):
-        from safetensors.numpy import save
-
-        path.write_bytes(save(dict(arrays)))
+        _write_safetensors(arrays, path)
         return
     # np.savez would take some names for its own options.
     with zipfile.ZipFile(path, "w") as archive:
