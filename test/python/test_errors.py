@@ -137,9 +137,9 @@ def test_a_direct_call_names_the_real_sizes():
         tf.matmul(tf.ones([2, 3]), tf.ones([4, 5]))
 
 
-def test_an_initial_value_cannot_come_from_a_branch():
-    with v1.Graph().as_default(), v1.Session() as session:
-        x = v1.placeholder_with_default(1.0, [])
-        v1.cond(x > 0, lambda: v1.Variable(x * 2) + 0, lambda: x)  # here
-        with pytest.raises(ValueError, match="(?s)give a lambda.*# here"):
-            session.run(v1.global_variables_initializer())
+def test_an_initial_value_cannot_come_from_a_loop():
+    def step(x):
+        return tf.Variable(x * 2) + x  # here
+
+    with pytest.raises(ValueError, match="(?s)what a loop carries.*# here"):
+        tf.function(lambda x: tf.while_loop(lambda x: x < 9, step, [x]))(tf.constant(1))

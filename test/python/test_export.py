@@ -94,6 +94,7 @@ def test_an_export_names_its_weights(tmp_path):
     names = {variable.name for variable in model.variables}
     assert names == set(load_file(weights)) == set(load_file(tmp_path / "saved.safetensors"))
     assert len(names) == 4
+    assert weights.stat().st_mode == source.stat().st_mode
 
 
 def test_entries_share_state_and_tied_variables(tmp_path):
@@ -249,3 +250,16 @@ def test_an_option_that_does_not_apply_is_refused(tmp_path):
         tf.export(entry, tmp_path / "m.mlir", session=v1.Session(graph=v1.Graph()))
     with pytest.raises(TypeError, match="no input_signature"):
         tf.export(entry, tmp_path / "m.mlir", input_signature=[])
+
+
+def test_a_cell_is_built_inside_a_loop_at_a_named_width():
+    cell = tf.Module()
+
+    def step(total, row):
+        if not cell.variables:
+            cell.w = tf.Variable(tf.ones([row.shape[-1], 2]))
+            cell.b = tf.Variable(tf.concat([tf.zeros([1]), tf.ones([1])], 0))
+        return total + (row[None] @ cell.w)[0] + cell.b
+
+    run = tf.function(lambda x: tf.foldl(step, x, tf.zeros([2])), spec("steps", "features"))
+    assert_array_equal(run(np.ones((2, 3), "float32")), [6, 8])

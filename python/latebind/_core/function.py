@@ -101,7 +101,7 @@ class ConcreteFunction:
         self.creator: Graph = self.graph
         self.inputs = self.graph.inputs
         self.outputs = [x for x in nest.flatten(self.structured_outputs) if x is not None]
-        self._program = Program(self.graph, self.inputs, self.outputs, self.graph.body.effects)
+        self._program = Program(self.inputs, self.outputs, self.graph.body.effects)
 
     @property
     def structured_input_signature(self) -> tuple[tuple[Any, ...], dict[str, Any]]:
@@ -170,9 +170,7 @@ class ConcreteFunction:
             if variable.stored is not None or shape is None:
                 continue
             if shape.graph is self.graph:
-                variable.bind(
-                    tuple(Program(self.graph, self.inputs, [shape]).run(feeds)[0].tolist())
-                )
+                variable.bind(tuple(Program(self.inputs, [shape]).run(feeds)[0].tolist()))
                 continue
             sizes = {
                 name: size
@@ -185,9 +183,15 @@ class ConcreteFunction:
 
     def _initialize_variables(self, feeds: Sequence[Array]) -> None:
         """Computes the initial values that depend on the arguments."""
-        for variable in self.creator.created_variables:
+        graph = self.creator
+        for variable in graph.created_variables:
             if (initial := variable.initial_tensor) is not None:
-                variable.store(Program(self.creator, self.creator.inputs, [initial]).run(feeds)[0])
+                group = (
+                    graph.shared_draws if variable in graph.shared_draws else {variable: initial}
+                )
+                values = Program(graph.inputs, list(group.values())).run(feeds)
+                for member, value in zip(group, values, strict=True):
+                    member.store(value)
 
 
 class _BoundFunctions(dict["Function", "Function"]):

@@ -52,7 +52,6 @@ class Block:
     results: list[GraphTensor] = field(default_factory=list)
     # The nodes that run whenever the block does, whether or not a result needs them.
     effects: list[Node] = field(default_factory=list)
-    outer: Block | None = None
     # Whether the next node may use its tensors.
     is_open: bool = True
 
@@ -156,7 +155,9 @@ class Graph:
         self.collections: dict[Any, list[Any]] = {}
         self.created_variables: list[Variable] = []
         # For each random op in an initial value, the first variable that starts from it.
-        self.initial_draws: dict[Node, Variable] = {}
+        self.initial_draws: dict[Node, tuple[Variable, GraphTensor]] = {}
+        # The initial values that have a random op in common with another.
+        self.shared_draws: dict[Variable, GraphTensor] = {}
         self.declarations: dict[Variable, Declare] = {}
         # Tensors whose values were used while building, so that a feed would come too late.
         self.unfeedable: set[GraphTensor] = set()
@@ -182,26 +183,12 @@ class Graph:
     @contextlib.contextmanager
     def region(self) -> Iterator[Block]:
         """Collects the nodes built inside into a block, for an `Op` that is added next."""
-        outer, self.block = self.block, Block(outer=self.block)
+        outer, self.block = self.block, Block()
         try:
             yield self.block
         finally:
             self.block.is_open = False
             self.block = outer
-
-    @contextlib.contextmanager
-    def outermost(self) -> Iterator[None]:
-        """Builds outside any branch, loop or control dependency that is open."""
-        left = []
-        while self.block.outer:
-            left.append(self.block)
-            self.block.is_open, self.block = False, self.block.outer
-        try:
-            with self.control_dependencies(None):
-                yield
-        finally:
-            for block in reversed(left):
-                block.is_open, self.block = True, block
 
     @contextlib.contextmanager
     def frame(self, frame: Frame) -> Iterator[None]:

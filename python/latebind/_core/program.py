@@ -13,7 +13,8 @@ from typing import TYPE_CHECKING
 from . import syntax
 from .arrays import Array
 from .errors import CompileError, InvalidArgumentError
-from .graph import Assign, Constant, Graph, Initialize, Input, Node, Read, VariableNode, find_live
+from .graph import Assign, Constant, Initialize, Input, Node, Read, VariableNode, find_live
+from .places import user_place
 from .syntax import Dims, Value
 from .tensor import GraphTensor
 from .variable import Variable, updating
@@ -39,18 +40,28 @@ _OWN_VALUES = Store()
 
 
 class Program:
-    """Computes `outputs` and runs `targets`, given values for `feeds`."""
+    """Computes `outputs` and runs `targets`, given values for `feeds`.
+
+    An initial value may be inside a branch or a loop, and is computed as if it were not.
+    """
 
     def __init__(
         self,
-        graph: Graph,
         feeds: Sequence[GraphTensor],
         outputs: Sequence[GraphTensor],
         targets: Sequence[Node] = (),
     ) -> None:
-        self.graph, self.feeds, self.outputs = graph, feeds, outputs
+        self.feeds, self.outputs = feeds, outputs
         self.live = find_live([*outputs, *targets], feeds)
         nodes = sorted(self.live, key=lambda node: node.index)
+        self.regions = {region for node in nodes for region in node.regions}
+        self.outermost = [node for node in nodes if node.block not in self.regions]
+        for tensor in (*outputs, *(x for node in nodes for x in node.inputs)):
+            if tensor.node is None and tensor.block not in self.regions:
+                place = outputs[0].node.place if outputs[0].node else user_place()
+                raise CompileError(
+                    f"a variable cannot start from what a loop carries\n  at {place}"
+                )
         accesses = [node for node in nodes if isinstance(node, Read | Assign)]
         self.assignments = [node for node in accesses if isinstance(node, Assign)]
         self.assigned = list(dict.fromkeys(node.variable for node in self.assignments))
@@ -66,7 +77,7 @@ class Program:
         self.read = [
             variable
             for variable, node in first.items()
-            if isinstance(node, Read) or node.block is not graph.body
+            if isinstance(node, Read) or node.block in self.regions
         ]
         self._is_empty = not (outputs or any(node.inputs for node in nodes))
         self._needs_static_shapes = False
@@ -160,10 +171,10 @@ class _ProgramWriter(Writer):
             (tensor,) = constant.outputs
             self.values[tensor] = self._add_input("constant", tensor, tensor.dims)
         for node in program.assignments:
-            if node.block is not program.graph.body and node.variable not in self.references:
+            if node.block in program.regions and node.variable not in self.references:
                 self._add_reference(node.variable)
 
-        self.write_block(program.graph.body)
+        self.write_nodes(program.outermost, 0)
         results = [*map(self.use, program.outputs), *map(self._read, program.assigned)]
         head = f"func.func @run({', '.join(self.parameters)}) -> ({syntax.types(results)}) {{"
         return "\n".join([head, *self.lines, syntax.terminator("return", results), "}"])

@@ -324,8 +324,7 @@ def _get_by_full_name(
             and callable(initializer)
             and _takes_no_arguments(initializer)
         ):
-            with graph.outermost():
-                initializer = initializer()
+            initializer = initializer()
         initial: Recipe | Tensor | None = None
         if initializer is not None and not callable(initializer):
             if shape is not None:
@@ -336,9 +335,7 @@ def _get_by_full_name(
         has_full_shape = bool(wanted) and None not in wanted.as_list()
         # A bad initializer must fail before the rules record the name.
         if initial is None and has_full_shape and name not in store.variables:
-            # Only a named dim may need the branch or loop that this is called in.
-            with graph.outermost() if wanted.is_fully_defined() else contextlib.nullcontext():
-                initial = _initial_value(initializer, wanted, dtype)
+            initial = _initial_value(initializer, wanted, dtype)
 
         reuse = _as_rule(reuse)
         if store.rules.get_variable(name, dtype.mlir, has_full_shape, reuse, place):

@@ -10,7 +10,7 @@ from . import composite, nest
 from .arrays import Array, to_array
 from .convert import literal_value
 from .emit import Defaults
-from .errors import CompileError, FailedPreconditionError, InvalidArgumentError, OpError, refuse
+from .errors import FailedPreconditionError, InvalidArgumentError, OpError, refuse
 from .graph import Graph, Node, state
 from .program import Program, Store
 from .recipes import first_key
@@ -100,12 +100,7 @@ def _first_value(variable: Variable, feeds: Mapping[GraphTensor, Array], store: 
         value = literal_value(tensor)
         if value is not None and tensor not in feeds:
             return value
-        if tensor.block is not graph.body:
-            raise CompileError(
-                f"the initial value of variable '{variable.full_name}' is inside a branch or a "
-                f"loop; give a lambda that makes it\n  at {variable.place}"
-            )
-        program = Program(graph, list(feeds), [tensor])
+        program = Program(list(feeds), [tensor])
         _require_feeds(program)
         return program.run(list(feeds.values()), store)[0]
 
@@ -204,7 +199,7 @@ class Session:
         if key not in self._programs:
             outputs = [fetch for fetch in fetches if isinstance(fetch, GraphTensor)]
             targets = [fetch for fetch in fetches if isinstance(fetch, Node)]
-            program = Program(self.graph, feeds, outputs, targets)
+            program = Program(feeds, outputs, targets)
             _require_feeds(program)
             self._programs[key] = program
         return self._programs[key]

@@ -6,7 +6,7 @@ import contextlib
 import functools
 import itertools
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, Self
 
 from .arrays import Array
@@ -30,6 +30,19 @@ _serials = itertools.count()
 
 # Held from the reading of variables to the storing of their new values, so that none is lost.
 updating = threading.RLock()
+
+
+def _compute_together(initials: Mapping[Variable, GraphTensor]) -> None:
+    """Computes initial values that are part of a trace, unless they need its arguments."""
+    from .program import Program
+
+    program = Program([], list(initials.values()))
+    if program.unfed or any(variable.stored is None for variable in program.read):
+        for variable, tensor in initials.items():
+            variable.initial_tensor = tensor
+    else:
+        for variable, value in zip(initials, program.run([]), strict=True):
+            variable.stored = value
 
 
 class Variable(HasValue, Operators):
@@ -73,8 +86,7 @@ class Variable(HasValue, Operators):
             raise ValueError("a variable needs an initial value")
         graph = state.graph or (Defaults.graph if Defaults.takes_all else None)
         with graph.as_default() if graph else contextlib.nullcontext():
-            is_lifted = callable(initial_value)
-            with graph.outermost() if graph and is_lifted else contextlib.nullcontext():
+            with graph.control_dependencies(None) if graph else contextlib.nullcontext():
                 value = initial_value() if callable(initial_value) else initial_value
                 initial = to_tensor_as(value, dtype)
             self._set_up(name, initial.dtype, graph, trainable is None or bool(trainable))
@@ -117,42 +129,43 @@ class Variable(HasValue, Operators):
         if isinstance(initial, Recipe):
             return
         if self.graph:
-            self._start_in_graph(self.graph, initial)
+            self.initial_tensor = to_graph(self.graph, initial)
+            # Numbers that are drawn already must not be drawn anew.
+            self.recipe = self.recipe if isinstance(initial, GraphTensor) else None
+            self._note_draws(self.initial_tensor)
         elif (value := literal_value(initial)) is not None:
             self.stored = value
-        elif self.recipe is None:
-            assert isinstance(initial, GraphTensor)
-            self._lift(initial)
         elif self.open_shape is None:
-            self.bind(tuple(self.shape))
+            assert isinstance(initial, GraphTensor)
+            if self._note_draws(initial):
+                _compute_together(initial.graph.shared_draws)
+            elif self.recipe:
+                self.bind(tuple(self.shape))
+            else:
+                _compute_together({self: initial})
 
     def _leave_open(self, dims: Sequence[int | NamedDim]) -> None:
-        assert state.graph
-        self.open_shape = to_graph(state.graph, list(dims))
-        self._declare(state.graph, [to_index(dim) for dim in dims if isinstance(dim, NamedDim)])
+        graph = state.graph
+        assert graph
+        # An input's own dim can be computed even if this is called inside a loop.
+        given = {size for tensor in graph.inputs for size in tensor.dims or ()}
+        sizes = [NamedDim(x.name) if isinstance(x, NamedDim) and x in given else x for x in dims]
+        self.open_shape = to_graph(graph, sizes)
+        self._declare(graph, [to_index(dim) for dim in dims if isinstance(dim, NamedDim)])
 
-    def _start_in_graph(self, graph: Graph, initial: Tensor) -> None:
-        """A recipe would draw anew, so numbers that are drawn already, or shared, have none."""
-        self.initial_tensor = to_graph(graph, initial)
-        if isinstance(initial, EagerTensor):
-            self.recipe = None
-        for node in find_live([self.initial_tensor], ()):
+    def _note_draws(self, initial: GraphTensor) -> bool:
+        """Returns whether an earlier variable starts from a random op that `initial` needs.
+
+        Neither then keeps its recipe, which would draw by itself.
+        """
+        graph = initial.graph
+        for node in find_live([initial], ()) if self.open_shape is None else ():
             if isinstance(node, Assign) and node.variable.is_internal:
-                first = graph.initial_draws.setdefault(node, self)
-                if first is not self and first.open_shape is None and self.open_shape is None:
+                first, tensor = graph.initial_draws.setdefault(node, (self, initial))
+                if first is not self:
                     first.recipe = self.recipe = None
-
-    def _lift(self, initial: GraphTensor) -> None:
-        """Computes an initial value that is part of a trace, unless it needs the arguments."""
-        from .program import Program
-
-        if initial.block is not initial.graph.body:
-            raise out_of_scope(initial)
-        program = Program(initial.graph, [], [initial])
-        if program.unfed or any(variable.stored is None for variable in program.read):
-            self.initial_tensor = initial
-        else:
-            self.stored = program.run([])[0]
+                    graph.shared_draws |= {first: tensor, self: initial}
+        return self in graph.shared_draws
 
     def _register(self, collections: Sequence[str] | None = None) -> None:
         graph = self.graph or state.graph
@@ -340,8 +353,13 @@ class Variable(HasValue, Operators):
     def _add_node(self, node: Node, name: str) -> Node:
         if self.graph is None:
             raise AttributeError("only the variables of a Graph have operations")
-        with self.graph.outermost():
-            self.graph.add(node)
+        # A session can run only what is outside every branch and loop.
+        block, self.graph.block = self.graph.block, self.graph.body
+        try:
+            with self.graph.control_dependencies(None):
+                self.graph.add(node)
+        finally:
+            self.graph.block = block
         node.set_name(name + "/")
         return node
 

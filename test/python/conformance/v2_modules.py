@@ -170,3 +170,26 @@ def case_ensure_shape_checks_at_run_time(tf):
         lambda x: tf.ensure_shape(x, [None, 3]), input_signature=[tf.TensorSpec([None, None])]
     )
     return call(data(2, 3)), refusal(tf, lambda: call(data(2, 4)), "3", "4")
+
+
+def case_traces_are_relaxed_and_described(tf):
+    double = tf.function(lambda x: {"y": x * 2}, reduce_retracing=True, autograph=False)
+    counts = []
+    for rows in (1, 2, 3, 1):
+        double(tf.ones([rows, 2]))
+        counts.append(double.experimental_get_tracing_count())
+    trace = double.get_concrete_function(tf.TensorSpec([None, 2]))
+    (spec,), keywords = trace.structured_input_signature
+    return counts, spec.shape.as_list(), keywords, trace.output_dtypes["y"].name
+
+
+def case_shapes_are_compared(tf):
+    shape = tf.TensorShape([None, 2])
+    checks = [
+        lambda: shape.with_rank_at_most(2),
+        lambda: shape.with_rank_at_most(1),
+        lambda: shape.assert_same_rank([1]),
+        shape.assert_is_fully_defined,
+    ]
+    others = [tf.TensorShape(dims) for dims in (None, [None, None], [3, 2])]
+    return [refusal(tf, check) for check in checks], [shape.is_subtype_of(x) for x in others]

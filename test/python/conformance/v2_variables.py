@@ -79,3 +79,19 @@ def case_a_seeded_initializer_repeats(tf):
 def case_hints_change_nothing(tf):
     v = tf.Variable(data(2, 2))
     return v.assign(tf.matmul(v, v, a_is_sparse=True), use_locking=True)
+
+
+def case_variables_that_start_from_one_draw_agree(tf):
+    def gap(make_second):
+        made = []
+
+        @tf.function(autograph=False)
+        def build(x):
+            if not made:
+                draw = tf.random.normal([2])
+                made.extend([tf.Variable(draw), tf.Variable(make_second(draw, x))])
+            return made[0] * x - made[1]
+
+        return build(tf.constant(2.0))
+
+    return gap(lambda draw, x: draw * 2), gap(lambda draw, x: draw * x)
