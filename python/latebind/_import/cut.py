@@ -18,6 +18,8 @@ from .inline import inline_calls
 from .model import ChoiceNeeded, LoadedModel, Signature, listing
 from .protos import full_name, index_of, node_of
 from .ranks import infer_shape
+from .soundness import check_node
+from .values import NUMERIC_DTYPES
 
 
 class Input(NamedTuple):
@@ -43,6 +45,19 @@ class Cut:
         return [node for node in self.graph.node if node.op in protos.VARIABLE_OPS]
 
 
+def _parse_value(text: str, dtype: tf.DType) -> Array | None:
+    """Only a float may be rounded."""
+    try:
+        given = np.array(json.loads(text.lower()))
+    except (ValueError, RecursionError):
+        return None
+    if given.dtype.kind not in "biuf" or dtype.name not in NUMERIC_DTYPES:
+        return None
+    value = given.astype(dtype.as_numpy_dtype)
+    is_kept = np.isfinite(value) == np.isfinite(given) if dtype.is_floating else value == given
+    return value if is_kept.all() else None
+
+
 class _Tensors:
     """Finds tensors by the names that people give them."""
 
@@ -54,7 +69,7 @@ class _Tensors:
     def find(self, name: str, keys: Mapping[str, str]) -> str:
         if name in keys:
             return keys[name]
-        if not re.fullmatch(r"[^:^]+(:\d+)?", name):
+        if not re.fullmatch(r"[^:^]+(:[0-9]{1,9})?", name):
             raise ValueError(f"'{name}' is not the name of a tensor, such as dense/Relu or split:1")
         node = node_of(name)
         if node not in self.nodes and not self.is_inlined:
@@ -63,8 +78,8 @@ class _Tensors:
         if node not in self.nodes:
             node = self._find_by_ending(node, keys)
         definition = self.nodes[node]
-        count = len(protos.output_types(definition))
-        if protos.op_def(definition.op) and index_of(name) >= count:
+        if not protos.has_output(definition, index_of(name)):
+            count = len(protos.output_types(definition))
             raise ValueError(f"there is no tensor '{name}': {definition.op} has {count} outputs")
         return f"{node}:{index_of(name)}"
 
@@ -89,7 +104,7 @@ class _Tensors:
         # TensorFlow does not know the op, but may know one that uses its result.
         for user in self.nodes.values():
             if tensor in map(full_name, user.input[:1]) and "T" in user.attr:
-                return tf.as_dtype(user.attr["T"].type)
+                return protos.read_dtype(user.attr["T"].type)
         raise ValueError(f"the dtype of '{tensor}' is unknown; cut the graph at a later tensor")
 
     def source(self, tensor: str, op: str) -> Any:
@@ -105,22 +120,20 @@ class _Tensors:
 
     def constant(self, tensor: str, name: str, text: str) -> Any:
         node, dtype = self.source(tensor, "Const"), self.dtype(tensor)
-        try:
-            given = np.array(json.loads(text.lower()))
-            value = given.astype(dtype.as_numpy_dtype)
-        except (ValueError, TypeError):
-            value = None
-        if value is None or given.dtype.kind not in "biuf" or not np.allclose(given, value):
+        if (value := _parse_value(text, dtype)) is None:
             raise ValueError(f"--set {name}: '{text}' is not a value of {dtype.name}")
         node.attr["value"].tensor.CopyFrom(tf.make_tensor_proto(value))
         return node
 
 
-def _state_updates(tensors: _Tensors, signature: Signature, needed: set[str], given: Any) -> Any:
+def _state_updates(
+    tensors: _Tensors, signature: Signature, needed: set[str], given: set[str]
+) -> list[str]:
     """Returns the signature's assignments to variables that are needed, if the inputs suffice."""
     nodes, updates = tensors.nodes, []
     for name in sorted(protos.upstream(nodes, signature.outputs.values()) - needed):
-        if nodes[name].op.startswith("Assign") and node_of(nodes[name].input[0]) in needed:
+        targets = map(node_of, nodes[name].input[:1])
+        if nodes[name].op.startswith("Assign") and not needed.isdisjoint(targets):
             more = protos.upstream(nodes, [name], given)
             if not any(nodes[other].op in protos.PLACEHOLDER_OPS for other in more):
                 updates.append(name)
@@ -176,6 +189,8 @@ def cut_model(
         replacements[tensor] = tensors.constant(tensor, name, constants[name])
     renamed = {tensor: f"{node.name}:0" for tensor, node in replacements.items()}
     graph = protos.extract(tensors.graph, [*results.values(), *updates], replacements)
+    for node in graph.node:
+        check_node(node)
 
     shapes: dict[str, list[Size]] = {}
     for name, tensor in sources.items():

@@ -11,7 +11,7 @@ import tensorflow as tf
 
 from .._ops import creation
 from . import protos
-from .nodes import Node
+from .nodes import MAX_MADE_ELEMENTS, Node
 from .values import MAX_INLINE_ELEMENTS, Draw, Known, Value
 
 _ADD = ("Add", "AddV2")
@@ -35,6 +35,19 @@ def _run(node: Node, arrays: list[Any]) -> list[Any]:
     return list(tf.nest.flatten(getattr(tf.raw_ops, node.op)(**keywords)))
 
 
+def _least_size(node: Node, operands: Sequence[Known]) -> int:
+    """Asks TensorFlow's shape rules how many elements the results have, without making them."""
+    with tf.Graph().as_default():
+        tensors = [
+            tf.constant(x.array)
+            if x.array.size <= MAX_INLINE_ELEMENTS
+            else tf.compat.v1.placeholder(x.array.dtype, x.array.shape)
+            for x in operands
+        ]
+        shapes = [x.shape for x in _run(node, tensors)]
+    return sum(math.prod(1 if n is None else n for n in x) for x in shapes if x.rank is not None)
+
+
 def fold(node: Node, operands: Sequence[Value], is_last_resort: bool) -> list[Known] | None:
     """Has TensorFlow run a node whose operands are all known, whatever its op.
 
@@ -50,14 +63,15 @@ def fold(node: Node, operands: Sequence[Value], is_last_resort: bool) -> list[Kn
     # Weights stay under their names, and the compiler folds them.
     if not is_last_resort and any(x.is_weight and x.array.dtype.kind == "f" for x in operands):
         return None
-    limit = max(MAX_INLINE_ELEMENTS, 2 * sum(x.array.size for x in operands))
-    if node.op == "Fill" and math.prod(operands[0].array.ravel().tolist()) > limit:
-        return None
+    limit = MAX_MADE_ELEMENTS if is_last_resort else MAX_INLINE_ELEMENTS
+    limit = max(limit, 2 * sum(x.array.size for x in operands))
     try:
+        if _least_size(node, operands) > limit:
+            return None
         results = [np.asarray(x) for x in _run(node, [tf.constant(x.array) for x in operands])]
     except (tf.errors.OpError, TypeError, ValueError):
         return None
-    if not is_last_resort and sum(array.size for array in results) > limit:
+    if sum(array.size for array in results) > limit:
         return None
     return [Known(x, f"{node.name}_{i}" if i else node.name) for i, x in enumerate(results)]
 

@@ -4,6 +4,7 @@ from typing import Any
 
 import tensorflow as tf
 
+from .nodes import check_inlined_size, check_nesting
 from .protos import CALL_OPS, flat_edges, node_of
 
 
@@ -40,9 +41,11 @@ def inline_calls(graph: Any) -> Any:
     """The bodies of branches and loops stay functions."""
     functions = {function.signature.name: function for function in graph.library.function}
     flat = tf.compat.v1.GraphDef(versions=graph.versions, library=graph.library)
-    pending = [(node, frozenset[str]()) for node in reversed(graph.node)]
+    pending, count = [(node, frozenset[str]()) for node in reversed(graph.node)], 0
     while pending:
         node, callers = pending.pop()
+        check_nesting(len(callers))
+        check_inlined_size(count := count + 1)
         name = node.attr["f"].func.name if node.op in CALL_OPS else node.op
         if name in functions and name not in callers:
             pending += [(x, callers | {name}) for x in reversed(_expand(node, functions[name]))]

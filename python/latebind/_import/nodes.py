@@ -4,14 +4,34 @@ from __future__ import annotations
 
 import functools
 import heapq
+import math
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
 import tensorflow as tf
 
+from .._core.arrays import Array
 from . import protos
+
+_MAX_NESTING = 64
+_MAX_INLINED_NODES = 1_000_000
+# The most elements that importing may make of a few numbers in a file.
+MAX_MADE_ELEMENTS = 1 << 24
+
+
+def check_nesting(depth: int) -> None:
+    if depth > _MAX_NESTING:
+        raise ValueError(f"calls, branches and loops are nested past the limit of {_MAX_NESTING}")
+
+
+def check_inlined_size(count: int) -> None:
+    if count > _MAX_INLINED_NODES:
+        raise ValueError(
+            f"with its calls inlined, the graph passes the limit of {_MAX_INLINED_NODES:,} nodes"
+        )
 
 
 class Unsupported(Exception):
@@ -95,12 +115,24 @@ def _decode(value: Any) -> Any:
     return _decode_item(kind, getattr(value, kind)) if kind else []
 
 
+def _read_tensor(tensor: Any) -> Array:
+    """TensorFlow leaves out the repeats of the last element, so a few bytes may mean gigabytes."""
+    shape = protos.read_shape(tensor.tensor_shape) or []
+    if None in shape:
+        raise Unsupported("a constant's shape is not static")
+    if (count := math.prod(size or 0 for size in shape)) <= MAX_MADE_ELEMENTS + tensor.ByteSize():
+        return np.asarray(tf.make_ndarray(tensor))
+    raise Unsupported(
+        f"it has {count:,} elements, but leaves out more than the limit of {MAX_MADE_ELEMENTS:,}"
+    )
+
+
 def _decode_item(kind: str, item: Any) -> Any:
     decoders = {
         "s": lambda text: text.decode(errors="replace"),
-        "type": tf.as_dtype,
+        "type": protos.read_dtype,
         "shape": protos.read_shape,
-        "tensor": tf.make_ndarray,
+        "tensor": _read_tensor,
     }
     return decoders[kind](item) if kind in decoders else item
 
@@ -141,6 +173,13 @@ class Body:
     # Control edges that must run.
     effects: list[str] = field(default_factory=list)
     _plans: dict[frozenset[int], _Plan] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        inner = [body for node in self.nodes for body in node.bodies]
+        self.depth: int = max((1 + body.depth for body in inner), default=0)
+        self.inlined_size: int = len(self.nodes) + sum(body.inlined_size for body in inner)
+        check_nesting(self.depth)
+        check_inlined_size(self.inlined_size)
 
     def plan(self, results: Iterable[int]) -> _Plan:
         """Returns the nodes to run for some results, and the tensors whose values are needed."""

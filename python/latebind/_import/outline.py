@@ -2,8 +2,6 @@
 
 from typing import Any
 
-import tensorflow as tf
-
 from .._core.description import EntryInfo, TensorInfo, VariableInfo
 from . import protos
 from .model import LoadedModel
@@ -23,7 +21,7 @@ def outline(model: LoadedModel) -> tuple[list[EntryInfo], list[VariableInfo]]:
     variables = [
         VariableInfo(
             protos.variable_name(node),
-            tf.as_dtype(node.attr["dtype"].type).name,
+            protos.read_dtype(node.attr["dtype"].type).name,
             _dims(protos.read_shape(node.attr["shape"].shape)),
             is_shared=False,
             is_mutable=False,

@@ -11,6 +11,8 @@ VARIABLE_OPS = ("Variable", "VariableV2", "VarHandleOp")
 PLACEHOLDER_OPS = ("Placeholder", "PlaceholderV2")
 CALL_OPS = ("PartitionedCall", "StatefulPartitionedCall")
 
+_MAX_LIST_LENGTH = 1 << 16
+
 # Static sizes and None, or None if the rank is unknown.
 Shape = list[int | None] | None
 
@@ -29,8 +31,8 @@ def index_of(tensor: str) -> int:
 
 
 def variable_name(node: Any) -> str:
-    shared = node.attr["shared_name"].s.decode() if "shared_name" in node.attr else ""
-    return shared or str(node.name)
+    shared = node.attr["shared_name"].s if "shared_name" in node.attr else b""
+    return shared.decode(errors="replace") or str(node.name)
 
 
 @functools.cache
@@ -49,31 +51,45 @@ def attributes(node: Any) -> dict[str, Any]:
     return defaults | dict(node.attr)
 
 
+def read_dtype(code: int) -> tf.DType:
+    try:
+        return tf.as_dtype(code).base_dtype
+    except TypeError:
+        raise ValueError(f"the graph has a dtype that TensorFlow lacks, number {code}") from None
+
+
 def _types(node: Any, side: str) -> dict[str, list[tf.DType]]:
     """Returns the dtypes of each of the op's named operands or results, which may be lists."""
     values, types = attributes(node), {}
     try:
         for argument in getattr(op_def(node.op), side, ()):
             if argument.type_list_attr:
-                codes = list(values[argument.type_list_attr].list.type)
-            else:
-                count = values[argument.number_attr].i if argument.number_attr else 1
-                codes = [argument.type or values[argument.type_attr].type] * count
-            types[argument.name] = [tf.as_dtype(code).base_dtype for code in codes]
+                types[argument.name] = [*map(read_dtype, values[argument.type_list_attr].list.type)]
+                continue
+            count = values[argument.number_attr].i if argument.number_attr else 1
+            if not 0 <= count <= _MAX_LIST_LENGTH:
+                raise ValueError(
+                    f"node '{node.name}' has a list of {count} tensors; the limit is "
+                    f"{_MAX_LIST_LENGTH:,}"
+                )
+            dtype = read_dtype(argument.type or values[argument.type_attr].type)
+            types[argument.name] = [dtype] * count
     except KeyError as error:
         raise ValueError(f"node '{node.name}' lacks the attribute {error}") from None
     return types
 
 
-def check_operands(node: Any) -> None:
-    given = sum(not edge.startswith("^") for edge in node.input)
-    needed = sum(map(len, _types(node, "input_arg").values()))
-    if op_def(node.op) and given != needed:
-        raise ValueError(f"node '{node.name}' has {given} inputs, but {node.op} takes {needed}")
+def input_types(node: Any) -> list[tf.DType]:
+    return [dtype for dtypes in _types(node, "input_arg").values() for dtype in dtypes]
 
 
 def output_types(node: Any) -> list[tf.DType]:
     return [dtype for dtypes in _types(node, "output_arg").values() for dtype in dtypes]
+
+
+def has_output(node: Any, index: int) -> bool:
+    """An op that TensorFlow does not know may have any."""
+    return op_def(node.op) is None or index < len(output_types(node))
 
 
 def flat_edges(function: Any) -> dict[str, str]:
@@ -187,14 +203,14 @@ def stated_shape(graph: Any, tensor: str) -> Shape:
         if shape is not None:
             return shape
     if node.op in PLACEHOLDER_OPS:
-        shape = read_shape(values["shape"].shape)
+        shape = read_shape(values["shape"].shape) if "shape" in values else None
         # Old graphs, and frozen ones that lost their version, write an unknown shape as a scalar's.
         return None if shape == [] and graph.versions.producer <= 21 else shape
-    if "output_shapes" in values and values["output_shapes"].list.shape:
+    if "output_shapes" in values and index_of(tensor) < len(values["output_shapes"].list.shape):
         return read_shape(values["output_shapes"].list.shape[index_of(tensor)])
     try:
         with tf.Graph().as_default():
             (found,) = tf.import_graph_def(extract(graph, [tensor]), return_elements=[tensor])
-    except (tf.errors.OpError, ValueError):
+    except (tf.errors.OpError, TypeError, ValueError):
         return None
     return None if found.shape.rank is None else list(found.shape.as_list())

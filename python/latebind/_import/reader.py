@@ -5,28 +5,45 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
-import tensorflow as tf
-
 from . import protos
-from .nodes import Body, Node
+from .nodes import Body, Node, check_nesting
 from .protos import full_name, index_of, node_of
+from .soundness import check_node
 from .structure import structure
 
 # These report on a run and change no result.
 _REPORTS = re.compile(r"PrintV2|Write.*Summary|FlushSummaryWriter")
-_FUNCTION_ATTRIBUTES = ("f", "then_branch", "else_branch", "branches", "cond", "body")
+# The attributes that name an op's functions.
+_FUNCTION_ATTRIBUTES = {
+    **dict.fromkeys(protos.CALL_OPS, ("f",)),
+    **dict.fromkeys(("If", "StatelessIf"), ("then_branch", "else_branch")),
+    **dict.fromkeys(("Case", "StatelessCase"), ("branches",)),
+    **dict.fromkeys(("While", "StatelessWhile"), ("cond", "body")),
+}
+
+
+def _fits_bodies(node: Node) -> bool:
+    """Tells whether a call, branch or loop has functions with its numbers of inputs and outputs."""
+    is_loop = node.op.endswith("While")
+    parameters = len(node.inputs) - node.op.endswith(("If", "Case"))
+    results = [1, len(node.dtypes)] if is_loop else [len(node.dtypes)] * len(node.bodies)
+    given = [(len(body.parameters), len(body.results)) for body in node.bodies]
+    return bool(given) and given == [(parameters, count) for count in results]
 
 
 class _Reader:
     def __init__(self, library: Any) -> None:
         self.functions = {function.signature.name: function for function in library.function}
         self.bodies: dict[str, Body | None] = {}
+        self.depth = 0
 
     def function(self, name: str) -> Body:
         if name not in self.functions:
             raise ValueError(f"the graph calls a function '{name}' that it lacks")
         if name not in self.bodies:
             self.bodies[name] = None
+            self.depth += 1
+            check_nesting(self.depth)
             function = self.functions[name]
             flat = protos.flat_edges(function)
 
@@ -41,13 +58,14 @@ class _Reader:
                 [f"^{node}" for node in function.control_ret.values()],
                 rename,
             )
+            self.depth -= 1
         body = self.bodies[name]
         if body is None:
             raise ValueError(f"the function '{name}' calls itself, which is not supported")
         return body
 
     def node(self, definition: Any, rename: Callable[[str], str]) -> Node:
-        protos.check_operands(definition)
+        check_node(definition)
         edges = [rename(edge) for edge in definition.input]
         node = Node(
             definition.name,
@@ -61,15 +79,20 @@ class _Reader:
         if node.op in self.functions:
             results = self.functions[node.op].signature.output_arg
             node.op, node.bodies, node.attributes = "PartitionedCall", [self.function(node.op)], {}
-            node.dtypes = [tf.as_dtype(result.type) for result in results]
+            node.dtypes = [protos.read_dtype(result.type) for result in results]
+        elif node.op in _FUNCTION_ATTRIBUTES:
+            for attribute in _FUNCTION_ATTRIBUTES[node.op]:
+                if attribute not in node.attributes:
+                    raise ValueError(f"node '{node.name}' lacks the attribute '{attribute}'")
+                named = node[attribute]
+                for function in named if isinstance(named, list) else [named]:
+                    node.bodies.append(self.function(function.name))
         elif _REPORTS.fullmatch(node.op):
             node.op, node.inputs, node.attributes = "NoOp", [], {}
         elif node.op in ("Print", "Assert"):
             del node.inputs[1:]
-        for attribute in filter(node.attributes.__contains__, _FUNCTION_ATTRIBUTES):
-            named = node[attribute]
-            for function in named if isinstance(named, list) else [named]:
-                node.bodies.append(self.function(function.name))
+        if node.op in _FUNCTION_ATTRIBUTES and not _fits_bodies(node):
+            raise ValueError(f"node '{node.name}' does not fit the functions that it calls")
         node.outputs = [f"{node.name}:{i}" for i in range(len(node.dtypes))]
         return node
 
@@ -90,6 +113,8 @@ class _Reader:
                 node.outputs = sorted(used[node.name], key=index_of)
             elif missing := used[node.name].difference(node.outputs):
                 raise ValueError(f"the graph uses '{min(missing)}', which {node.op} does not give")
+        if missing := used.keys() - {*map(node_of, parameters), *(node.name for node in nodes)}:
+            raise ValueError(f"the graph uses a node '{min(missing)}' that it lacks")
         return Body(parameters, structure(nodes, parameters, results), results, effects)
 
 

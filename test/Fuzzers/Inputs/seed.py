@@ -23,6 +23,11 @@ elif parser == "safetensors":
     for name, array in arrays.items():
         save_file({name: array}, folder / name)
     save_file(arrays, folder / "all", metadata={"key": 'a "value"'})
+elif parser in ("graph", "config"):
+    import importer_seeds
+
+    for name, data in importer_seeds.graphs() if parser == "graph" else importer_seeds.configs():
+        (folder / name).write_bytes(data)
 else:
     for area in "examples", "test/IR", "test/Transforms", "test/Execution", "test/Runtime":
         for path in (root / area).rglob("*.mlir"):

@@ -10,14 +10,9 @@ import tensorflow as tf
 from ..._core.arrays import Array
 from ..model import LoadedModel
 from ..protos import variable_name
+from ..soundness import is_sound_graph
 from .checkpoint import restore
 from .messages import read_message
-
-
-def _is_sound(graph: Any) -> bool:
-    """One kind of message can often be parsed as another."""
-    is_unique = 0 < len(graph.node) == len({node.name for node in graph.node})
-    return is_unique and all(node.name and node.op.isidentifier() for node in graph.node)
 
 
 def load_graph(path: Path, checkpoint: Path | None) -> LoadedModel:
@@ -28,11 +23,11 @@ def load_graph(path: Path, checkpoint: Path | None) -> LoadedModel:
         )
 
     graph = None if path.suffix == ".meta" else read_message(path, tf.compat.v1.GraphDef)
-    if graph and _is_sound(graph):
+    if graph and is_sound_graph(graph):
         meta_graph = tf.compat.v1.MetaGraphDef(graph_def=graph)
     else:
         meta_graph = read_message(path, tf.compat.v1.MetaGraphDef)
-    if not meta_graph or not _is_sound(meta_graph.graph_def):
+    if not meta_graph or not is_sound_graph(meta_graph.graph_def):
         raise ValueError(f"'{path}' is truncated or damaged, or is not a TensorFlow graph")
     read = functools.partial(restore, meta_graph, checkpoint) if checkpoint else no_values
     return LoadedModel(meta_graph.graph_def, read)

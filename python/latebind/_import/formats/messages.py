@@ -18,5 +18,5 @@ def read_message(path: Path, kind: Any) -> Any:
         pass
     try:
         return text_format.Parse(data.decode("utf-8-sig"), kind(), allow_unknown_field=True)
-    except (text_format.ParseError, UnicodeDecodeError):
+    except (text_format.ParseError, ValueError, RecursionError):
         return None

@@ -9,6 +9,7 @@ from tensorflow.core.protobuf import saved_model_pb2
 
 from ..model import LoadedModel, Signature, listing
 from ..protos import by_name, fill_tables_first, full_name, upstream
+from ..soundness import check_tensors, is_sound_graph
 from .checkpoint import restore
 from .messages import read_message
 
@@ -35,7 +36,7 @@ def _serving_graph(meta_graphs: Any) -> Any:
         tags = meta_graph.meta_info_def.tags
         return "serve" not in tags, len(tags)
 
-    return min(meta_graphs, key=rank)
+    return min(meta_graphs, key=rank, default=None)
 
 
 def _initializers(meta_graph: Any) -> list[str]:
@@ -52,9 +53,9 @@ def load_saved_model(
     path: Path, key: str | None, checkpoint: Path | None, needs_signature: bool
 ) -> LoadedModel:
     saved = read_message(path, saved_model_pb2.SavedModel)
-    if not saved or not saved.meta_graphs:
+    meta_graph = _serving_graph(saved.meta_graphs) if saved else None
+    if not meta_graph or not is_sound_graph(meta_graph.graph_def):
         raise ValueError(f"'{path}' is truncated or damaged, or is not a SavedModel")
-    meta_graph = _serving_graph(saved.meta_graphs)
     keys = sorted(name for name in meta_graph.signature_def if not name.startswith("__"))
     if key is None:
         key = _DEFAULT_SIGNATURE if _DEFAULT_SIGNATURE in keys or len(keys) != 1 else keys[0]
@@ -76,4 +77,5 @@ def load_saved_model(
     if key in keys:
         signature = meta_graph.signature_def[key]
         model.signature = Signature(_tensors(signature.inputs), _tensors(signature.outputs))
+        check_tensors(graph, [*model.signature.inputs.values(), *model.signature.outputs.values()])
     return model
