@@ -26,10 +26,8 @@ def _load_format(file: ModelFile, options: Options, weights: Path | None) -> Loa
         return load_graph(file.path, weights or file.checkpoint)
 
     from .formats.keras_file import load_keras
-    from .formats.keras_graph import trace_keras
 
-    keras, model = load_keras(file.path, weights, options)
-    return trace_keras(keras, model, options.inputs, options.outputs)
+    return load_keras(file.path, weights, options)
 
 
 def load(file: ModelFile, options: Options) -> LoadedModel:

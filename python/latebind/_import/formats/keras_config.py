@@ -86,7 +86,7 @@ def vet_config(
 
     It also removes what only training uses, which may be the author's own classes.
     """
-    code, foreign = [], []
+    code, foreign = list[str](), list[str]()
     for item in _objects(config):
         item.pop("compile_config", None)
         package = str(item.get("module") or "").partition(".")[0]

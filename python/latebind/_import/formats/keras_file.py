@@ -1,9 +1,11 @@
 """Keras's files: .keras and .h5, and a model's JSON with its weights, from Keras 2 and 3."""
 
+import contextlib
 import importlib
 import json
 import runpy
 import shutil
+import sys
 import tempfile
 import zipfile
 from collections.abc import Iterator
@@ -11,12 +13,14 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import h5py
+import tensorflow as tf
 
 from .. import require
 from ..detect import HDF5_MAGIC, ZIP_MAGIC, read_start
-from ..model import cause
+from ..model import LoadedModel, cause
 from ..options import Options
 from .keras_config import OWN_LAYERS, vet_config
+from .keras_graph import trace_keras
 from .keras_stock import find_stock
 
 
@@ -97,38 +101,64 @@ def _write_copy(path: Path, contents: Contents, copy: Path) -> None:
                 archive.writestr(name, data)
 
 
-def load_keras(path: Path, weights: Path | None, options: Options) -> tuple[Any, Any]:
-    """Returns the Keras package that wrote the file, and the model. `weights` is an .h5 file."""
+@contextlib.contextmanager
+def _as_only_keras(keras: Any) -> Iterator[None]:
+    """Code for Keras 2, its own too, knows it as `keras` or `tf.keras`, which are now Keras 3."""
+    aliases = {
+        alias + name.removeprefix("tf_keras"): module
+        for name, module in list(sys.modules.items())
+        for alias in ("keras", "tensorflow.keras")
+        if name.partition(".")[0] == keras.__name__ == "tf_keras"
+    }
+    hidden = {name: sys.modules[name] for name in aliases.keys() & sys.modules.keys()}
+    usual = tf.keras
+    sys.modules.update(aliases)
+    tf.keras = aliases.get("keras", usual)
+    try:
+        yield
+    finally:
+        tf.keras = usual
+        for name in aliases:
+            del sys.modules[name]
+        sys.modules.update(hidden)
+
+
+def _build(keras: Any, path: Path, contents: Contents, objects: Any, is_safe: bool) -> Any:
+    # Keras's own guard, which it would not apply to every format.
+    serialization = importlib.import_module(f"{keras.__name__}.src.saving.serialization_lib")
+    with tempfile.TemporaryDirectory() as folder, serialization.SafeModeScope(is_safe):
+        if contents.suffix == ".json":
+            return keras.models.model_from_json(json.dumps(contents.config), objects)
+        copy = Path(folder, f"model{contents.suffix}")
+        _write_copy(path, contents, copy)
+        return keras.models.load_model(str(copy), objects, compile=False, safe_mode=is_safe)
+
+
+def load_keras(path: Path, weights: Path | None, options: Options) -> LoadedModel:
+    """Loads the model with the Keras that wrote it. `weights` is an .h5 file."""
     contents = read_contents(path)
     if contents.version.startswith(("0.", "1.")):
         raise ValueError(f"'{path}' is from Keras {contents.version}; save it with Keras 2 or 3")
     if contents.suffix == ".json" and weights is None:
         raise ValueError(f"'{path}' has no weights; give their .h5 file with --weights")
-    trusts_code, is_keras_2 = options.trusts_code, contents.version.startswith("2")
-    require("tf_keras" if is_keras_2 else "keras")
-    keras = importlib.import_module("tf_keras" if is_keras_2 else "keras")
-    own = _run_file(options.custom_objects) if options.custom_objects else {}
-    vet_config(path, contents.config, find_stock(keras), own, trusts_code)
-    objects = (_gpu_layers(keras) if is_keras_2 else {}) | own
-    # Keras's own guard, which it would not apply to every format.
-    serialization = importlib.import_module(f"{keras.__name__}.src.saving.serialization_lib")
-    try:
-        with tempfile.TemporaryDirectory() as folder, serialization.SafeModeScope(not trusts_code):
-            if contents.suffix == ".json":
-                model = keras.models.model_from_json(json.dumps(contents.config), objects)
-            else:
-                copy = Path(folder, f"model{contents.suffix}")
-                _write_copy(path, contents, copy)
-                model = keras.models.load_model(
-                    str(copy), objects, compile=False, safe_mode=not trusts_code
-                )
-        if weights:
-            model.load_weights(str(weights))
-    # Keras raises every kind.
-    except Exception as error:
-        reason = cause(error)
-        hint = f"\n{OWN_LAYERS}" if reason.startswith(("Unknown", "Could not locate")) else ""
-        raise ValueError(
-            f"Keras {2 if is_keras_2 else 3} cannot load '{path}': {reason}{hint}"
-        ) from None
-    return keras, model
+    version, package = (2, "tf_keras") if contents.version.startswith("2") else (3, "keras")
+    require(package)
+    keras = importlib.import_module(package)
+    stock = find_stock(keras)
+    with _as_only_keras(keras):
+        own = _run_file(options.custom_objects) if options.custom_objects else {}
+        vet_config(path, contents.config, stock, own, options.trusts_code)
+        objects = (_gpu_layers(keras) if version == 2 else {}) | own
+        try:
+            model = _build(keras, path, contents, objects, is_safe=not options.trusts_code)
+            if weights:
+                model.load_weights(str(weights))
+        # Keras raises every kind.
+        except Exception as error:
+            reason = cause(error)
+            hint = f"\n{OWN_LAYERS}" if reason.startswith(("Unknown", "Could not locate")) else ""
+            raise ValueError(f"Keras {version} cannot load '{path}': {reason}{hint}") from None
+        loaded = trace_keras(keras, model, options.inputs, options.outputs)
+    assert loaded.call_original
+    loaded.call_original = _as_only_keras(keras)(loaded.call_original)
+    return loaded
