@@ -24,6 +24,7 @@ _TOLERANCE = 2e-4
 # Or a multiple of how far TensorFlow's own result moves with this much noise in inputs and weights.
 _NOISE, _NOISE_FACTOR = 2e-6, 10
 
+_REDRAWS = 50
 _RANDOM = re.compile(r".*(Random|TruncatedNormal|Multinomial).*")
 
 
@@ -110,9 +111,6 @@ class _Check:
         return [{name: results[name] for name in cut.outputs}]
 
     def _find_random(self, calls: list[Arrays], wanted: list[Arrays]) -> set[str]:
-        if any(op.startswith("Stateless") for op in self.random_ops):
-            # These repeat, but Latebind's numbers are not the same.
-            return set(wanted[0])
         again = self.reference.run(calls) if self.random_ops else wanted
         return {
             name
@@ -120,6 +118,12 @@ class _Check:
             for name in first
             if _difference(second[name], first[name]) > _allowance(first[name]) / 100
         }
+
+    def _may_be_random(self, calls: list[Arrays], wanted: list[Arrays], name: str) -> bool:
+        """Stateless ops repeat, with other numbers than Latebind's. A small draw does by chance."""
+        return any(op.startswith("Stateless") for op in self.random_ops) or any(
+            name in self._find_random(calls, wanted) for _ in range(_REDRAWS)
+        )
 
     def _sensitivity(self, calls: list[Arrays], call: int, name: str) -> float:
         want = self.reference.run(calls)[call][name]
@@ -143,14 +147,15 @@ class _Check:
                     got = got.reshape(want.shape)
                 gap, allowed = _difference(got, want), _allowance(want)
                 if gap > allowed and gap > _NOISE_FACTOR * self._sensitivity(calls, call, name):
+                    if self._may_be_random(calls, wanted, name):
+                        random.add(name)
+                        continue
                     problem = f"differs by {gap:.3g}, where {allowed:.3g} is allowed"
                     if got.shape != want.shape:
                         problem = f"has shape {list(got.shape)}, not {list(want.shape)}"
                     raise _mismatch(f"{where}, the output '{name}' {problem}")
                 self.largest = max(self.largest, gap)
         self.random_outputs |= random
-        if random == wanted[0].keys():
-            raise _NoCheck("its outputs are random")
         self.checked.append(_shapes(calls[0]))
 
 
@@ -191,7 +196,7 @@ def verify(cut: Cut, variables: Mapping[str, Array], model: Model, inputs: Path 
     try:
         reference = Reference(cut, variables)
     except (tf.errors.OpError, ValueError) as error:
-        return f"Not checked: TensorFlow cannot run the model here: {cause(error)}"
+        return f"Not checked against TensorFlow: it cannot run the model here: {cause(error)}"
     check, reason = _Check(cut, reference, model), ""
     (entry,) = model.entries.values()
     with contextlib.closing(reference.session):
@@ -201,6 +206,8 @@ def verify(cut: Cut, variables: Mapping[str, Array], model: Model, inputs: Path 
                 check.run(candidates)
             except _NoCheck as error:
                 reason = str(error)
+    if check.random_outputs == cut.outputs.keys():
+        return "Not checked against TensorFlow: its outputs are random"
     if not check.checked:
         if given and reason.startswith("no input"):
             raise ValueError(f"--verify-with: {reason}")

@@ -79,7 +79,7 @@ def test_import_writes_what_the_native_tools_compile(saved, tmp_path):
     other = Counter()
     prefix = tf.train.Checkpoint(net=other).save(tmp_path / "training" / "ckpt")
     for model, flags in ((tmp_path / "net.mlir", []), (path, ["--signature=plain"])):
-        library = compiled(model, *flags, "--weights", prefix, verdict="")
+        library = compiled(model, *flags, "--weights", prefix, verdict="Wrote")
         assert_matches(library(x), other.plain(x))
 
 
@@ -153,6 +153,24 @@ def test_the_check_makes_up_sparse_inputs(tmp_path):
     module.call = tf.function(convolve, [tf.SparseTensorSpec([None, None])] * 2)
     tf.saved_model.save(module, tmp_path / "model", module.call)
     compiled(tmp_path / "model", verdict="[11, 2]")
+
+
+def test_the_check_leaves_out_only_what_is_random(tmp_path):
+    def function(x):
+        return {"y": -x, "noise": tf.random.stateless_normal(tf.shape(x), [1, 2])}
+
+    _, flags = freeze(function, [([None], "float32")], tmp_path / "graph.pb")
+    compiled(
+        tmp_path / "graph.pb", *flags, verdict="Matches TensorFlow (but for the random out/noise)"
+    )
+
+
+def test_the_check_knows_a_draw_that_repeats_by_chance(tmp_path):
+    def function(x):
+        return {f"coin{i}": tf.random.uniform([], seed=i) < 0.5 + 0 * x for i in range(16)}
+
+    _, flags = freeze(function, [([], "float32")], tmp_path / "graph.pb")
+    assert "random" in command("compile", tmp_path / "graph.pb", *flags, "-o", tmp_path / "m.so")
 
 
 def test_the_check_says_what_it_did(tmp_path):
