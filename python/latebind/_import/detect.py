@@ -1,6 +1,7 @@
 """Tells from a path, as people type it, which files hold a model and in what format."""
 
 import enum
+import os
 import re
 from pathlib import Path
 from typing import NamedTuple
@@ -27,6 +28,9 @@ _SAVED_MODEL_FILES = ("saved_model.pb", "saved_model.pbtxt")
 _KERAS_SUFFIXES = (".keras", ".h5", ".hdf5")
 _GRAPH_SUFFIXES = (".pb", ".pbtxt", ".meta")
 _CHECKPOINT_PART = re.compile(r"\.(index|meta|data-\d+-of-\d+)$")
+_LATEST_CHECKPOINT = re.compile(rb'\bmodel_checkpoint_path:\s*"([^"\n]+)"')
+# A byte that is not ASCII, or else the separator of a Windows path.
+_ESCAPE = re.compile(rb"\\([0-3][0-7]{2})|\\\\?")
 _TEXT_GRAPH = re.compile(rb"\s*(#.*\n\s*)*(node|versions|library|meta_info_def)\s*:?\s*[{<]")
 # The tag of one of a GraphDef's fields, and then something that no text has.
 _BINARY_GRAPH = re.compile(rb"[\x0a\x12\x22].*[\x00-\x08\x0e-\x1f]", re.DOTALL)
@@ -64,13 +68,21 @@ def _files(folder: Path, *suffixes: str) -> list[Path]:
     return [x for x in folder.iterdir() if x.suffix in suffixes and not x.name.startswith(".")]
 
 
+def _recorded_name(record: bytes) -> str | None:
+    """Reads the name of the latest checkpoint, whose path is often one of another machine."""
+    latest = _LATEST_CHECKPOINT.search(record)
+    if latest is None:
+        return None
+    path = _ESCAPE.sub(lambda x: bytes([int(x[1], 8)]) if x[1] else b"/", latest[1])
+    return os.fsdecode(path.rpartition(b"/")[2])
+
+
 def _latest_checkpoint(folder: Path) -> Path | None:
-    state = folder / "checkpoint"
-    text = state.read_text(errors="replace") if state.is_file() else ""
-    # The path is often one of the machine that trained the model.
-    latest = re.search(r'^\W*model_checkpoint_path:\s*"(?:.*[/\\])?(.+)"', text, re.MULTILINE)
-    if latest and find_checkpoint(folder / latest[1]):
-        return folder / latest[1]
+    record = folder / "checkpoint"
+    name = _recorded_name(record.read_bytes()) if record.is_file() else None
+    files = {x.name for x in folder.iterdir() if x.is_file()}
+    if name and files & {name, f"{name}.index"} and find_checkpoint(folder / name):
+        return folder / name
     index = _only(folder, _files(folder, ".index"), "checkpoints")
     return index and checkpoint_prefix(index)
 

@@ -9,12 +9,9 @@ from typing import Any
 import numpy as np
 import tensorflow as tf
 
-from .._ops import creation
 from . import protos
 from .nodes import MAX_MADE_ELEMENTS, Node
-from .values import MAX_INLINE_ELEMENTS, Draw, Known, Value
-
-_ADD = ("Add", "AddV2")
+from .values import MAX_INLINE_ELEMENTS, Known, Value
 
 
 @functools.cache
@@ -74,25 +71,3 @@ def fold(node: Node, operands: Sequence[Value], is_last_resort: bool) -> list[Kn
     if sum(array.size for array in results) > limit:
         return None
     return [Known(x, f"{node.name}_{i}" if i else node.name) for i, x in enumerate(results)]
-
-
-def _is(value: Value, number: float) -> bool:
-    return isinstance(value, Known) and value.is_scalar(number)
-
-
-def skip_dropout(node: Node, operands: Sequence[Value]) -> Value | None:
-    """Returns the result of a step of a dropout whose rate is 0, so that nothing is drawn."""
-    first, second = (*operands, None, None)[:2]
-    if isinstance(second, Draw) and node.op in _ADD:
-        first, second = second, first
-    if not isinstance(first, Draw):
-        return None
-    if (node.op in _ADD and _is(second, 0)) or (node.op == "Mul" and _is(second, 1)):
-        return first
-    if node.op in _ADD and _is(second, 1) and first.low == 0:
-        return Draw(first.tensor + 1, first.shape, low=1)
-    if node.op == "Floor":
-        return creation.fill(first.shape, np.array(first.low, first.tensor.dtype.numpy))
-    if node.op == "GreaterEqual" and _is(second, 0):
-        return creation.fill(first.shape, True)
-    return None

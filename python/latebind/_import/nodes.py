@@ -77,7 +77,7 @@ class Node:
 
     def needs(self, outputs: Collection[int]) -> set[int]:
         """Returns the positions of the inputs that some outputs, and the node's effects, need."""
-        if self.op in ("While", "StatelessWhile"):
+        if self.op in protos.LOOP_OPS:
             condition, body = self.bodies
             needed = {*outputs, *condition.needs([0])}
             while more := body.needs(needed) - needed:
@@ -85,7 +85,7 @@ class Node:
             return needed
         if self.op in protos.CALL_OPS:
             return self.bodies[0].needs(outputs)
-        if self.op.removeprefix("Stateless") in ("If", "Case"):
+        if self.op in protos.IF_OPS + protos.CASE_OPS:
             return {0, *(1 + i for body in self.bodies for i in body.needs(outputs))}
         return set(range(len(self.inputs)))
 

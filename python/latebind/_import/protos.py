@@ -10,6 +10,9 @@ from tensorflow.python.framework import op_def_registry
 VARIABLE_OPS = ("Variable", "VariableV2", "VarHandleOp")
 PLACEHOLDER_OPS = ("Placeholder", "PlaceholderV2")
 CALL_OPS = ("PartitionedCall", "StatefulPartitionedCall")
+IF_OPS = ("If", "StatelessIf")
+CASE_OPS = ("Case", "StatelessCase")
+LOOP_OPS = ("While", "StatelessWhile")
 
 _MAX_LIST_LENGTH = 1 << 16
 

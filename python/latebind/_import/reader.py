@@ -16,16 +16,16 @@ _REPORTS = re.compile(r"PrintV2|Write.*Summary|FlushSummaryWriter")
 # The attributes that name an op's functions.
 _FUNCTION_ATTRIBUTES = {
     **dict.fromkeys(protos.CALL_OPS, ("f",)),
-    **dict.fromkeys(("If", "StatelessIf"), ("then_branch", "else_branch")),
-    **dict.fromkeys(("Case", "StatelessCase"), ("branches",)),
-    **dict.fromkeys(("While", "StatelessWhile"), ("cond", "body")),
+    **dict.fromkeys(protos.IF_OPS, ("then_branch", "else_branch")),
+    **dict.fromkeys(protos.CASE_OPS, ("branches",)),
+    **dict.fromkeys(protos.LOOP_OPS, ("cond", "body")),
 }
 
 
 def _fits_bodies(node: Node) -> bool:
     """Tells whether a call, branch or loop has functions with its numbers of inputs and outputs."""
-    is_loop = node.op.endswith("While")
-    parameters = len(node.inputs) - node.op.endswith(("If", "Case"))
+    is_loop = node.op in protos.LOOP_OPS
+    parameters = len(node.inputs) - (node.op in protos.IF_OPS + protos.CASE_OPS)
     results = [1, len(node.dtypes)] if is_loop else [len(node.dtypes)] * len(node.bodies)
     given = [(len(body.parameters), len(body.results)) for body in node.bodies]
     return bool(given) and given == [(parameters, count) for count in results]

@@ -14,7 +14,8 @@ from .._core.tensor import Tensor
 from .._core.variable import Variable
 from . import protos
 from .cut import Cut
-from .fold import fold, skip_dropout
+from .fold import fold
+from .idioms import match_idiom
 from .model import ChoiceNeeded
 from .nodes import Body, Node, Unsupported
 from .ops import TABLE
@@ -110,7 +111,7 @@ class _Translator:
         if not (entry and entry.is_raw):
             if folded := fold(node, operands, is_last_resort=entry is None):
                 return folded
-            if (result := skip_dropout(node, operands)) is not None:
+            if (result := match_idiom(node, operands)) is not None:
                 return [result]
         if entry is None:
             raise Unsupported("the op is not supported")

@@ -84,12 +84,21 @@ class Draw:
     low: int = 0
 
 
+@dataclass
+class FloatBits:
+    """The bits of a float32, of which only the sign can be read."""
+
+    tensor: Tensor
+
+
 def operand(value: Value) -> Value:
     """Returns what the front end's ops take."""
     if isinstance(value, Known):
         return value.build()
     if isinstance(value, Draw):
         return value.tensor
+    if isinstance(value, FloatBits):
+        raise Unsupported("it takes the result of a Bitcast, which is not supported")
     return value.read_value() if isinstance(value, Variable) else value
 
 

@@ -14,6 +14,9 @@ from .complex import Complex, conj, is_complex, to_complex
 from .fourier_plan import Plan
 from .windows import at_least
 
+# A transform's tables are made while building, and grow with its length.
+_MAX_LENGTH = 1 << 22
+
 
 def _chirp_transform(z: Complex, length: int) -> Complex:
     """Bluestein's transform of any length, as a convolution of a length with many factors."""
@@ -89,6 +92,8 @@ def _lengths(x: Any, count: int, given: TensorLike, is_half: bool = False) -> li
         lengths[-1] = 2 * (lengths[-1] - 1)
     if len(lengths) != count or min(lengths) < 1:
         raise invalid(f"a transform of {count} dims needs as many positive lengths, not {lengths}")
+    if max(lengths) > _MAX_LENGTH:
+        raise invalid(f"the length of a transform is {max(lengths)}; the limit is {_MAX_LENGTH:,}")
     return lengths
 
 

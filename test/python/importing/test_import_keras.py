@@ -256,6 +256,29 @@ def test_weights_alone_need_the_models_json(keras, tmp_path):
     assert_matches(unchecked(tmp_path / "model.json", "--weights", weights)(x), model(x))
 
 
+@pytest.mark.parametrize("package", ["keras", "tensorflow.keras"])
+def test_code_for_keras_2_knows_it_by_its_old_names(package, tmp_path):
+    code, path, x = tmp_path / "own.py", tmp_path / "model.h5", normal(3, 2)
+    source = (
+        "from {0}.layers import Layer\n"
+        "import tensorflow as tf\n"
+        "class Flip(Layer):\n"
+        "    def call(self, x): return -x if tf.keras.__name__ == 'tf_keras' else x\n"
+    )
+    code.write_text(source.format("tf_keras"))
+    tf_keras.Sequential([tf_keras.Input([2]), runpy.run_path(code)["Flip"]()]).save(path)
+    code.write_text(source.format(package))
+    assert_matches(compiled(path, "--custom-objects", code)(x), -x)
+    assert sys.modules["keras"] is keras3 and tf.keras.Model is keras3.Model
+
+
+def test_argmax_tells_the_two_zeros_apart(tmp_path):
+    x = keras3.Input([3])
+    outputs = [keras3.ops.argmax(x, 1), keras3.ops.argmin(x, 1), keras3.ops.signbit(x)]
+    values = np.float32([[-0.0, 0, -1], [0, -0.0, 1], [-np.inf, 2, np.inf]])
+    check_layers(keras3, tmp_path / "model.keras", [x], outputs, [values])
+
+
 def test_the_check_asks_keras_itself(tmp_path):
     code = tmp_path / "own.py"
     code.write_text(

@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 
-from ..._core import dtypes
 from ..._core.convert import static_ints, static_value
 from ..._core.tensor import Tensor
 from ..._ops import (
@@ -143,7 +142,7 @@ def _unique(node: Node, x: Tensor, axis: Tensor | None = None) -> Any:
 @translates("ListDiff")
 def _difference(node: Node, x: Tensor, y: Tensor) -> list[Tensor]:
     is_kept = ~reductions.reduce_any(logic.equal(x[:, None], y), 1)
-    positions = arithmetic.cast(logic.where(is_kept)[:, 0], dtypes.as_dtype(node["out_idx"].name))
+    positions = arithmetic.cast(logic.where(is_kept)[:, 0], to_dtype(node["out_idx"]))
     return [indexing.gather(x, positions), positions]
 
 

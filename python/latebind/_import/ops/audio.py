@@ -9,7 +9,7 @@ from ..._core.arrays import Array
 from ..._core.convert import static_int
 from ..._core.tensor import Tensor
 from ..._ops import arithmetic, fourier, shaping, signal
-from ..nodes import Node, Unsupported
+from ..nodes import MAX_MADE_ELEMENTS, Node, Unsupported
 from .table import same_as, translates
 
 same_as(
@@ -27,9 +27,18 @@ same_as(
 )
 
 
+def _check_table(*sizes: int) -> None:
+    if min(sizes) < 1 or math.prod(sizes) > MAX_MADE_ELEMENTS:
+        raise Unsupported(
+            f"it needs a table of shape {list(sizes)}, which must have from 1 to "
+            f"{MAX_MADE_ELEMENTS:,} elements"
+        )
+
+
 @translates("AudioSpectrogram")
 def _spectrogram(node: Node, samples: Tensor) -> Any:
     size = node["window_size"]
+    _check_table(size)
     window = (0.5 - 0.5 * np.cos(2 * np.pi * np.arange(size) / size)).astype(np.float32)
     frames = signal.frame(shaping.transpose(samples), size, node["stride"]) * window
     spectrum = fourier.rfft(frames, [1 << (size - 1).bit_length()])
@@ -53,9 +62,11 @@ def _mfcc(node: Node, power: Tensor, sample_rate: Tensor) -> Any:
     bins = shaping.size_of(power, -1)
     if not isinstance(bins, int):
         raise Unsupported("the spectrogram's last dim must be static")
+    channels, coefficients = node["filterbank_channel_count"], node["dct_coefficient_count"]
+    _check_table(bins, channels)
+    _check_table(channels, coefficients)
     filters = _mel_filters(node, bins, static_int(sample_rate, "sample_rate"))
     energies = arithmetic.log(arithmetic.maximum(arithmetic.sqrt(power) @ filters, 1e-12))
-    channels = filters.shape[1]
-    angles = np.outer(np.arange(channels) + 0.5, np.arange(node["dct_coefficient_count"]))
+    angles = np.outer(np.arange(channels) + 0.5, np.arange(coefficients))
     cosines = math.sqrt(2 / channels) * np.cos(angles * np.pi / channels)
     return energies @ cosines.astype(np.float32)

@@ -9,6 +9,7 @@ from ..._ops import arithmetic, control_flow, logic, shaping
 from ..._ops.complex import Complex
 from ..._ops.tensor_list import TensorList
 from ..nodes import Body, Node
+from ..protos import CALL_OPS, CASE_OPS, IF_OPS, LOOP_OPS
 from ..values import Failed, Known, Value, growing, operand
 
 # Runs a body on arguments, for the results at some positions.
@@ -40,7 +41,7 @@ def _spread(node: Node, positions: Sequence[int], values: Sequence[Value]) -> li
 
 def _fail(run: Run, node: Node, wanted: list[int]) -> list[Value]:
     """Goes through the bodies only to find what else is not supported."""
-    is_loop = "While" in node.op
+    is_loop = node.op in LOOP_OPS
     results = [[0], list(node.needs(wanted))] if is_loop else [wanted] * len(node.bodies)
     for body, positions in zip(node.bodies, results, strict=True):
         run(body, [Failed] * len(body.parameters), positions)
@@ -60,7 +61,7 @@ def _truth(x: Tensor) -> Any:
 
 def _branch(run: Run, node: Node, operands: list[Value], wanted: list[int]) -> list[Value]:
     selector, *arguments = operands
-    is_case = "Case" in node.op
+    is_case = node.op in CASE_OPS
     if isinstance(selector, Known) and selector.array.ndim == 0:
         index = int(selector.array) if is_case else int(not selector.array)
         return run(node.bodies[index if 0 <= index < len(node.bodies) else -1], arguments, wanted)
@@ -127,7 +128,7 @@ def _loop(run: Run, node: Node, operands: list[Value], wanted: list[int]) -> lis
 
 
 CONTROL_FLOW = {
-    **dict.fromkeys(("PartitionedCall", "StatefulPartitionedCall"), _call),
-    **dict.fromkeys(("If", "StatelessIf", "Case", "StatelessCase"), _branch),
-    **dict.fromkeys(("While", "StatelessWhile"), _loop),
+    **dict.fromkeys(CALL_OPS, _call),
+    **dict.fromkeys((*IF_OPS, *CASE_OPS), _branch),
+    **dict.fromkeys(LOOP_OPS, _loop),
 }

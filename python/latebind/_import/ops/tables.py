@@ -9,7 +9,7 @@ from ..._core.convert import to_tensor
 from ..._core.tensor import Tensor
 from ..._ops import arithmetic, indexing, logic, shaping, sorting
 from ..nodes import Node, Unsupported
-from ..values import Known, Value, to_dtype
+from ..values import Known, Value, check_dtype
 from .table import translates
 
 
@@ -22,7 +22,8 @@ class _Table:
 
 @translates("HashTableV2", ignoring=("container", "shared_name", "use_node_name_sharing"))
 def _table(node: Node) -> _Table:
-    to_dtype(node["key_dtype"]), to_dtype(node["value_dtype"])
+    check_dtype(node["key_dtype"])
+    check_dtype(node["value_dtype"])
     return _Table()
 
 

@@ -1,0 +1,98 @@
+"""Files that no TensorFlow would write, and those that ask for too much: each gets a message."""
+
+import pytest
+from imported import refusal
+from latebind._import.detect import find_checkpoint
+from tensorflow.core.protobuf.saved_model_pb2 import SavedModel
+
+FLOAT, INT = "type: DT_FLOAT", "type: DT_INT32"
+
+
+def node(name, op, *inputs, field="node", **attributes):
+    edges = " ".join(f'input: "{edge}"' for edge in inputs)
+    values = " ".join(f'attr {{ key: "{k}" value {{ {x} }} }}' for k, x in attributes.items())
+    return f'{field} {{ name: "{name}" op: "{op}" {edges} {values} }}\n'
+
+
+def integer(name, value, *shape):
+    dims = " ".join(f"dim {{ size: {size} }}" for size in shape)
+    tensor = f"tensor {{ dtype: DT_INT32 tensor_shape {{ {dims} }} int_val: {value} }}"
+    return node(name, "Const", dtype=INT, value=tensor)
+
+
+def function(name, nodes, result):
+    sides = f'input_arg {{ name: "a" {FLOAT} }} output_arg {{ name: "b" {FLOAT} }}'
+    ret = f'ret {{ key: "b" value: "{result}" }}'
+    return f'function {{ signature {{ name: "{name}" {sides} }} {nodes} {ret} }}\n'
+
+
+def nested_calls(depth, width):
+    """Each function calls the one before it `width` times."""
+    functions = function("f0", "", "a")
+    for i in range(depth):
+        calls = "".join(node(f"n{j}", f"f{i}", "a", field="node_def") for j in range(width))
+        functions += function(f"f{i + 1}", calls, "n0:b:0")
+    return node("y", f"f{depth}", "x") + f"library {{ {functions} }}"
+
+
+X = node("x", "Placeholder", dtype=FLOAT, shape="shape { dim { size: 8 } dim { size: 1 } }")
+GRAPHS = {
+    "damaged": node("y", "Neg", "x:first", T=FLOAT),
+    "dtype that TensorFlow lacks": node("y", "Neg", "x", T="type: 99"),
+    "must be of type int": node("y", "Unpack", "x", T=FLOAT, num="i: 8", axis='s: "0"'),
+    "limit is 65,536": node("y", "Unpack", "x", T=FLOAT, num=f"i: {2**40}"),
+    "does not fit the functions": node("y", "f", "x", "x")
+    + f"library {{ {function('f', '', 'a')} }}",
+    "'c' that it lacks": node("y", "f", "x") + f"library {{ {function('f', '', 'c')} }}",
+    "limit of 64": nested_calls(300, 1),
+    "limit of 1,000,000 nodes": nested_calls(40, 2),
+    "leaves out more than the limit": integer("y", 1, 10**6, 10**6),
+    "needs a table": node("y", "AudioSpectrogram", "x", window_size=f"i: {2**40}", stride="i: 1"),
+    "length of a transform": integer("n", 2**30, 1) + node("y", "RFFT", "x", "n"),
+    # Folding the broadcast would take 40 GB.
+    "Qr: the op is not supported": integer("n", 10**5, 2)
+    + node("one", "Const", dtype=FLOAT, value="tensor { dtype: DT_FLOAT float_val: 1 }")
+    + node("large", "BroadcastTo", "one", "n", T=FLOAT)
+    + node("y", "Qr", "large", T=FLOAT),
+}
+
+
+@pytest.mark.parametrize("message", GRAPHS)
+def test_a_graph(message, tmp_path):
+    (tmp_path / "graph.pbtxt").write_text(X + GRAPHS[message])
+    assert message in refusal(tmp_path / "graph.pbtxt", "--output=y")
+
+
+@pytest.mark.parametrize(
+    "value", ["100000.5", "1e30", '"one"', pytest.param("[" * 5000, id="deep")]
+)
+def test_a_value_that_does_not_fit(value, tmp_path):
+    (tmp_path / "graph.pbtxt").write_text(integer("n", 1) + node("y", "Neg", "n", T=INT))
+    assert "not a value of int32" in refusal(
+        tmp_path / "graph.pbtxt", "--output=y", f"--set=n={value}"
+    )
+
+
+@pytest.mark.parametrize("tensor", ["z:0", "x:1", "x:first", ""])
+def test_a_signature_with_a_tensor_that_is_not_there(tensor, tmp_path):
+    saved = SavedModel()
+    meta_graph = saved.meta_graphs.add()
+    meta_graph.graph_def.node.add(name="x", op="Placeholder").attr["dtype"].type = 1
+    meta_graph.signature_def["serving_default"].outputs["y"].name = tensor
+    (tmp_path / "saved_model.pb").write_bytes(saved.SerializeToString())
+    assert "that the graph lacks" in refusal(tmp_path / "saved_model.pb")
+
+
+@pytest.mark.parametrize(
+    "path",
+    ["/old/模型-2", r"/old/\346\250\241\345\236\213-2", r"C:\\100\\模型-2", r"C:\run\模型-2"],
+)
+def test_the_record_of_the_latest_checkpoint(path, tmp_path):
+    for step in (1, 2):
+        (tmp_path / f"模型-{step}.index").touch()
+    record = f'\ufeffmodel_checkpoint_path: "{path}"\r\nall_model_checkpoint_paths: "模型-1"\r\n'
+    (tmp_path / "checkpoint").write_bytes(record.encode())
+    assert find_checkpoint(tmp_path) == tmp_path / "模型-2"
+    (tmp_path / "checkpoint").write_text(f'model_checkpoint_path: "{"long" * 100}"')
+    with pytest.raises(ValueError, match="several checkpoints"):
+        find_checkpoint(tmp_path)
