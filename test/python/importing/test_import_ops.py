@@ -235,6 +235,8 @@ def test_images(tmp_path):
             "contrast": tf.image.adjust_contrast(x, 1.5),
             "hsv": tf.image.rgb_to_hsv(colors),
             "rgb": tf.image.hsv_to_rgb(colors),
+            "hue": tf.image.adjust_hue(x, -0.3),
+            "saturation": tf.image.adjust_saturation(x, 1.4),
             "standard": tf.image.per_image_standardization(x),
             "crop": tf.image.crop_and_resize(x, boxes, [0, 0], [3, 4], extrapolation_value=2),
             "crop_nearest": tf.image.crop_and_resize(x, boxes, [0, 0], [1, 3], "nearest"),
