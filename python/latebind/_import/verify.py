@@ -146,10 +146,10 @@ class _Check:
                 if self.may_keep_ones and got.squeeze().shape == want.squeeze().shape:
                     got = got.reshape(want.shape)
                 gap, allowed = _difference(got, want), _allowance(want)
+                if gap > allowed and self._may_be_random(calls, wanted, name):
+                    random.add(name)
+                    continue
                 if gap > allowed and gap > _NOISE_FACTOR * self._sensitivity(calls, call, name):
-                    if self._may_be_random(calls, wanted, name):
-                        random.add(name)
-                        continue
                     problem = f"differs by {gap:.3g}, where {allowed:.3g} is allowed"
                     if got.shape != want.shape:
                         problem = f"has shape {list(got.shape)}, not {list(want.shape)}"

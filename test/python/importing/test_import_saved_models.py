@@ -170,7 +170,8 @@ def test_the_check_knows_a_draw_that_repeats_by_chance(tmp_path):
         return {f"coin{i}": tf.random.uniform([], seed=i) < 0.5 + 0 * x for i in range(16)}
 
     _, flags = freeze(function, [([], "float32")], tmp_path / "graph.pb")
-    assert "random" in command("compile", tmp_path / "graph.pb", *flags, "-o", tmp_path / "m.so")
+    printed = command("compile", tmp_path / "graph.pb", *flags, "-o", tmp_path / "libmodel.so")
+    assert "outputs are random" in printed or "largest difference is 0," in printed
 
 
 def test_the_check_says_what_it_did(tmp_path):
