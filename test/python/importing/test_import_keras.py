@@ -272,6 +272,19 @@ def test_code_for_keras_2_knows_it_by_its_old_names(package, tmp_path):
     assert sys.modules["keras"] is keras3 and tf.keras.Model is keras3.Model
 
 
+@pytest.mark.parametrize("name", ["model.keras", "model.h5"])
+def test_layers_that_keras_writes_but_cannot_find(name, tmp_path):
+    from tf_keras.src.applications.convnext import LayerScale
+
+    x, values = keras3.Input([3]), normal(2, 3)
+    for model in (
+        tf_keras.Sequential([tf_keras.Input([3]), LayerScale(2.0, 3)]),
+        keras3.Model(x, keras3.ops.tanh(x)),
+    ):
+        model.save(tmp_path / name)
+        assert_matches(unchecked(tmp_path / name)(values), model(values))
+
+
 def test_argmax_tells_the_two_zeros_apart(tmp_path):
     x = keras3.Input([3])
     outputs = [keras3.ops.argmax(x, 1), keras3.ops.argmin(x, 1), keras3.ops.signbit(x)]
@@ -451,6 +464,11 @@ def test_a_vocabulary_that_was_learned(keras, tmp_path):
     lookup.adapt(np.array([7, 7, 5]))
     keras.Sequential([keras.Input([3], dtype="int64"), lookup]).save(tmp_path / "model.keras")
     assert_matches(unchecked(tmp_path / "model.keras")(ids), lookup(ids))
+
+
+def test_a_model_that_states_no_inputs(tmp_path):
+    keras3.Sequential([keras3.layers.Dense(2)]).save(tmp_path / "model.h5")
+    assert "states no inputs" in refusal(tmp_path / "model.h5")
 
 
 def test_json_that_is_no_model(tmp_path):

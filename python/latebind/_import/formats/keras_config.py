@@ -34,6 +34,10 @@ def _objects(config: Any) -> Iterator[_Object]:
             pending += reversed(item.values() if isinstance(item, dict) else item)
 
 
+def class_names(config: Any) -> set[str]:
+    return {str(item["class_name"]) for item in _objects(config)}
+
+
 def _options(item: _Object, key: str = "config") -> dict[str, Any]:
     options = item.get(key)
     return options if isinstance(options, dict) else {}

@@ -139,6 +139,11 @@ def trace_keras(
     keras: Any, model: Any, inputs: Mapping[str, Dims], outputs: Sequence[str]
 ) -> LoadedModel:
     """`inputs` and `outputs` are what the user named, which may be layers."""
+    if not getattr(model, "inputs", None):
+        raise ValueError(
+            f"the Keras model '{model.name}' is a subclass or is not built, so it states no inputs. "
+            "Save keras.Model(x, model(x)) for an x from keras.Input, or export a SavedModel"
+        )
     try:
         model, input_names, output_names = _cut_at_layers(keras, model, inputs, outputs)
         specs = [_spec(x, inputs.get(n)) for n, x in zip(input_names, model.inputs, strict=True)]

@@ -3,8 +3,11 @@
 These are lists of what is known to be so. Whatever a later version adds elsewhere needs trust.
 """
 
+import importlib
 import re
 import sys
+from collections import defaultdict
+from collections.abc import Collection, Iterator
 from typing import Any, NamedTuple
 
 import tensorflow as tf
@@ -62,13 +65,37 @@ def is_computing_module(module: str) -> bool:
     return module == "builtins" or bool(_TENSORFLOW_MODULES.fullmatch(module))
 
 
+def _classes(keras: Any) -> Iterator[tuple[str, type]]:
+    """Yields each class that can be made from a config, under each of its names."""
+    for path, module in list(sys.modules.items()):
+        if path.partition(".")[0] == keras.__name__:
+            for name, item in vars(module).items():
+                if isinstance(item, type) and hasattr(item, "from_config"):
+                    yield name, item
+
+
+def _computes(kind: type) -> bool:
+    return bool(_KERAS_CLASSES.match(f"{kind.__module__}.{kind.__name__}"))
+
+
+def unlisted_layers(keras: Any, names: Collection[str]) -> dict[str, type]:
+    """Returns the layers and operations of these names that Keras writes but cannot find again."""
+    if keras.__name__ == "keras":
+        base, is_listed = keras.Operation, vars(keras.layers).get
+    else:
+        table = importlib.import_module("tf_keras.src.layers.serialization")
+        base, is_listed = keras.layers.Layer, table.get_builtin_layer
+    found = defaultdict(set)
+    for name, kind in _classes(keras):
+        if name in names and issubclass(kind, base) and _computes(kind) and not is_listed(name):
+            found[name].add(kind)
+    return {name: kinds.pop() for name, kinds in found.items() if len(kinds) == 1}
+
+
 def find_stock(keras: Any) -> Stock:
     stock = Stock({*_VALUE_TAGS}, {"__lambda__", "__typespec__", "CompositeTensor"})
-    for path, module in list(sys.modules.items()):
-        for name, item in vars(module).items() if path.split(".")[0] == keras.__name__ else ():
-            if isinstance(item, type) and hasattr(item, "from_config"):
-                computes = _KERAS_CLASSES.match(f"{item.__module__}.{item.__name__}")
-                (stock.computing if computes else stock.others).add(name)
+    for name, kind in _classes(keras):
+        (stock.computing if _computes(kind) else stock.others).add(name)
     for module in (keras.activations, getattr(keras, "ops", tf.nn), tf.nn, tf.math):
         for name, item in vars(module).items():
             if callable(item) and not isinstance(item, type) and name not in _NOT_ACTIVATIONS:
