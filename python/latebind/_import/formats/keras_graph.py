@@ -141,7 +141,7 @@ def trace_keras(
     """`inputs` and `outputs` are what the user named, which may be layers."""
     if not getattr(model, "inputs", None):
         raise ValueError(
-            f"the Keras model '{model.name}' is a subclass or is not built, so it states no inputs. "
+            f"the model '{model.name}' is a subclass or is not built, so it states no inputs. "
             "Save keras.Model(x, model(x)) for an x from keras.Input, or export a SavedModel"
         )
     try:
