@@ -53,7 +53,8 @@ LogicalResult ShapeAnalysis::verifyComputable() const {
               "whether a dynamic dim is 1";
   return emitError(firstIncomputable.getLoc())
          << "the rank of this tensor must be known at compile time, and its "
-            "sizes must not overflow";
+            "sizes must not overflow, nor be sums of more than "
+         << Dim::kMaxTerms << " terms";
 }
 
 ArrayRef<Requirement> ShapeAnalysis::getRequirements(Operation *op) const {

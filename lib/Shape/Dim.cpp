@@ -12,7 +12,6 @@ using namespace mlir;
 using namespace latebind;
 
 /// Repeated squaring would otherwise take exponential time.
-static constexpr size_t kMaxTerms = 256;
 static constexpr size_t kMaxDegree = 32;
 
 static auto asKey(const Dim::Term &term) {

@@ -25,6 +25,17 @@ for axis in (0, -1):
         (data(3, 19, dtype="b1"), data(3, 19, dtype="b1")),
     )
 
+# So many parts are joined in groups of groups.
+MANY = ", ".join(["{}"] * 300)
+for name, join in ("concat", np.concatenate), ("stack", np.stack):
+    suite.add(
+        lambda x, name=name: op(
+            f"{name} {MANY} axis 1", *(op("add", x, constant(i % 7, "f4")) for i in range(300))
+        ),
+        lambda x, join=join: join([x + i % 7 for i in range(300)], 1),
+        *[(data(*shape),) for shape in [(3, 2), (1, 0)]],
+    )
+
 SLICES = [":, -1", "..., ::-2", "1:99, new, :2", "5:", "-3:-1, 0", "::2, 1::3", "-99:99:4"]
 SLICES += ["4:-99:-1, 99::-3", "new, ..., new", ":0", "0, 0"]
 for text in SLICES:

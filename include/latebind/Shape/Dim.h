@@ -29,6 +29,8 @@ public:
     int64_t coefficient;
   };
 
+  static constexpr size_t kMaxTerms = 256;
+
   /*implicit*/ Dim(int64_t constant = 0);
   static Dim fromSymbol(SymbolId symbol);
   static Dim fromTerm(Term term);
