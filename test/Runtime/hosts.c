@@ -68,10 +68,27 @@ static void testManyThreads(void) {
     REQUIRE(!pthread_join(threads[i], NULL));
 }
 
+/// Makes a call that is large enough for threads to share.
+static void multiplyOut(latebind_instance *instance, float first) {
+  enum { Side = 700 };
+  static float line[Side], product[Side][Side];
+  for (int i = 0; i < Side; ++i)
+    line[i] = first + (float)i;
+  latebind_tensor inputs[] = {{line, LATEBIND_FLOAT32, 2, {Side, 1}},
+                              {line, LATEBIND_FLOAT32, 2, {1, Side}}};
+  latebind_tensor output = {product, LATEBIND_FLOAT32, 2, {Side, Side}};
+  REQUIRE(!model->api->invoke(instance, "outer", inputs, &output));
+  for (int i = 0; i < Side; ++i)
+    REQUIRE(product[i][i] == line[i] * line[i]);
+}
+
 static void testFork(latebind_instance *instance) {
   int status;
+  multiplyOut(instance, 0);
   pid_t child = fork();
-  REQUIRE(predict(instance, 64) == expected);
+  // The child's first call finds its workers gone, and its second has new ones.
+  multiplyOut(instance, 1);
+  multiplyOut(instance, 2);
   if (child == 0) {
     model->api->destroy(instance);
     _exit(predict(start(2), 64) != expected);
@@ -97,6 +114,7 @@ static void testFloatMode(void) {
     uint64_t mode = getFloatMode();
     latebind_instance *instance = start(2);
     predict(instance, 64);
+    multiplyOut(instance, 0);
     model->api->destroy(instance);
     REQUIRE(getFloatMode() == mode && fegetround() == roundings[i]);
   }

@@ -73,6 +73,25 @@ func.func @unique() {
 
 // -----
 
+// An absolute scope leaves the default names as it found them.
+// CHECK: late.global @"/net/layer_1/inner"
+// CHECK: late.global @"/net/layer_1/outer"
+// CHECK: late.global @"/net/layer_2/last"
+func.func @restored() {
+  late.scope "net" {
+    late.scope unique "layer" {}
+    late.scope absolute "net" {
+      late.scope unique "layer" { %0 = late.get_variable "inner" shape(1) : !late.ref<f32> }
+    }
+    late.scope unique "layer" { %0 = late.get_variable "outer" shape(1) : !late.ref<f32> }
+    late.scope absolute "" { late.scope "net" {} }
+    late.scope unique "layer" { %0 = late.get_variable "last" shape(1) : !late.ref<f32> }
+  }
+  return
+}
+
+// -----
+
 // CHECK: late.global @"/a/b/inherited" : tensor<2xf32> init(#late.ones)
 // CHECK: late.global @"/a/own" : tensor<3xi64> init(#late.constant<dense<[1, 2, 3]>
 func.func @initializers() {

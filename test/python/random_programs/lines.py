@@ -192,8 +192,7 @@ class Writer:
     def window(self):
         """Returns `x` as images, a window's size, and its strides and padding."""
         require(self.dtype == "float32" and self.rank == 4)
-        self.require_finite()
-        size = [self.rng.randint(1, 3), self.rng.randint(1, 3)]
+        size = self.choice([[3, 3], [self.rng.randint(1, 3), self.rng.randint(1, 3)]])
         padding, stride = self.choice(["SAME", "SAME", "VALID"]), self.rng.randint(1, 2)
         require(all(x.size for x in self.arrays))
         require(padding == "SAME" or all(min(x.shape[1:3]) >= 3 for x in self.arrays))
@@ -202,6 +201,8 @@ class Writer:
 
     def write_conv(self):
         images, size, steps = self.window()
+        # Winograd's method rounds even small integers.
+        self.rounds = size == [3, 3]
         weights = self.constant(*size, self.features(), self.choice(WIDTHS))
         return f"tf.nn.conv2d({images}, {weights}, {steps})"
 
@@ -212,6 +213,7 @@ class Writer:
 
     def write_pool(self):
         self.rounds = True
+        self.require_finite()
         images, size, steps = self.window()
         return f"tf.nn.{self.choice(['max', 'avg'])}_pool2d({images}, {size}, {steps})"
 
