@@ -42,10 +42,12 @@ def _difference(got: Array, want: Array) -> float:
     return float(np.where(is_same, 0, gaps).max(initial=0))
 
 
+def _magnitude(x: Array) -> float:
+    return float(abs(x[np.isfinite(x)].astype(np.float64)).max(initial=0))
+
+
 def _allowance(want: Array) -> float:
-    if want.dtype.kind != "f":
-        return 0
-    return _TOLERANCE * float(abs(want[np.isfinite(want)]).max(initial=0)) + 1e-7
+    return _TOLERANCE * _magnitude(want) + 1e-7 if want.dtype.kind == "f" else 0
 
 
 def _shapes(inputs: Arrays) -> str:
@@ -69,7 +71,9 @@ class _Check:
         )
         # A second call shows that state is kept.
         self.call_count = 2 if any(variable.is_mutable for variable in model.variables) else 1
-        self.largest, self.checked, self.random_outputs = 0.0, list[str](), set[str]()
+        self.checked, self.random_outputs = list[str](), set[str]()
+        # The largest difference, and the magnitude of the output that has it.
+        self.largest = (0.0, 0.0)
 
     def run(self, candidates: Iterable[Arrays]) -> None:
         """Compares on the first inputs that give TensorFlow a repeatable, finite result."""
@@ -154,7 +158,7 @@ class _Check:
                     if got.shape != want.shape:
                         problem = f"has shape {list(got.shape)}, not {list(want.shape)}"
                     raise _mismatch(f"{where}, the output '{name}' {problem}")
-                self.largest = max(self.largest, gap)
+                self.largest = max(self.largest, (gap, _magnitude(want)))
         self.random_outputs |= random
         self.checked.append(_shapes(calls[0]))
 
@@ -213,7 +217,9 @@ def verify(cut: Cut, variables: Mapping[str, Array], model: Model, inputs: Path 
             raise ValueError(f"--verify-with: {reason}")
         return f"Not checked against TensorFlow: {reason}"
     random = ", ".join(sorted(check.random_outputs))
+    gap, magnitude = check.largest
+    scale = f" in values up to {magnitude:.2g}" if gap > _TOLERANCE else ""
     return (
         f"Matches TensorFlow{f' (but for the random {random})' if random else ''}: the largest "
-        f"difference is {check.largest:.2g}, for {' and '.join(dict.fromkeys(check.checked))}"
+        f"difference is {gap:.2g}{scale}, for {' and '.join(dict.fromkeys(check.checked))}"
     )

@@ -135,6 +135,12 @@ def test_the_check_allows_for_cancellation(tmp_path):
     compiled(tmp_path / "graph.pb", *flags)
 
 
+def test_a_large_difference_is_shown_with_its_scale(tmp_path):
+    kernel, path = normal(300, 8) * 1e9, tmp_path / "graph.pb"
+    _, flags = freeze(lambda x: {"y": tf.sin(x) @ kernel}, [([None, 300], "float32")], path)
+    compiled(path, *flags, verdict="in values up to")
+
+
 def test_the_check_finds_sizes_that_give_a_result(tmp_path):
     _, flags = freeze(
         lambda x: {"y": x[:, 25:]}, [([None, None], "float32")], tmp_path / "graph.pb"
