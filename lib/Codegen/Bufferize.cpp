@@ -25,6 +25,8 @@ using namespace latebind;
 
 /// A smaller variable is as quick to copy as to back up.
 static constexpr int64_t kMinEditedElements = 4096;
+/// The analysis takes time in the cube of the edits that share a buffer.
+static constexpr unsigned kMaxChainedEdits = 16;
 
 /// Writes the borders and the inside of a padded tensor separately, so that the
 /// inside can be computed in place.
@@ -130,20 +132,27 @@ static void produceInPlace(tensor::InsertSliceOp insert) {
   producer->moveBefore(insert);
 }
 
+/// Returns the tensor whose buffer `result` would take over, or null.
+static Value getEdited(OpResult result) {
+  Operation *op = result.getOwner();
+  if (isa<native::ReshapeOp, tensor::CastOp>(op))
+    return op->getOperand(0);
+  if (isa<tensor::InsertOp, tensor::InsertSliceOp>(op))
+    return op->getOperand(1);
+  if (auto loop = dyn_cast<scf::ForOp>(op))
+    return loop.getInitArgs()[result.getResultNumber()];
+  if (auto branch = dyn_cast<scf::IfOp>(op))
+    return branch.thenYield().getOperand(result.getResultNumber());
+  return nullptr;
+}
+
 /// Returns the tensor that `value` comes from by replacing some elements.
 static Value skipEdits(Value value) {
-  while (Operation *op = value.getDefiningOp()) {
-    unsigned number = cast<OpResult>(value).getResultNumber();
-    if (isa<native::ReshapeOp, tensor::CastOp>(op))
-      value = op->getOperand(0);
-    else if (isa<tensor::InsertOp, tensor::InsertSliceOp>(op))
-      value = op->getOperand(1);
-    else if (auto loop = dyn_cast<scf::ForOp>(op))
-      value = loop.getInitArgs()[number];
-    else if (auto branch = dyn_cast<scf::IfOp>(op))
-      value = branch.thenYield().getOperand(number);
-    else
+  while (auto result = dyn_cast<OpResult>(value)) {
+    Value edited = getEdited(result);
+    if (!edited)
       break;
+    value = edited;
   }
   return value;
 }
@@ -173,6 +182,48 @@ static void setWritable(func::FuncOp function) {
   }
 }
 
+/// Passes `tensor` through its buffer. That costs no copy, and yet the analysis
+/// sees the end of one tensor and the start of another.
+static void handOver(OpResult tensor) {
+  ImplicitLocOpBuilder b(tensor.getLoc(), tensor.getContext());
+  b.setInsertionPointAfterValue(tensor);
+  auto type = cast<RankedTensorType>(tensor.getType());
+  auto buffer = ToBufferOp::create(
+      b, MemRefType::get(type.getShape(), type.getElementType()), tensor);
+  tensor.replaceAllUsesExcept(
+      ToTensorOp::create(b, type, buffer, /*restrict=*/true, /*writable=*/true),
+      buffer);
+}
+
+/// Cuts up the chains of edits that a large concatenation or an unrolled loop
+/// makes. One that a loop carries stays whole, or each turn would copy it.
+static void cutLongChains(func::FuncOp function) {
+  DenseMap<Value, unsigned> lengths;
+  DenseSet<Value> carried;
+  SmallVector<OpResult> cuts;
+  function.walk([&](Operation *op) {
+    for (OpResult result : op->getResults()) {
+      Value edited = getEdited(result);
+      if (!edited || !isa<RankedTensorType>(result.getType()))
+        continue;
+      auto argument = dyn_cast<BlockArgument>(edited);
+      if (carried.contains(edited) ||
+          (argument && argument.getOwner() != &function.front())) {
+        carried.insert(result);
+        continue;
+      }
+      unsigned length = lengths.lookup(edited);
+      bool writes =
+          isa<tensor::InsertOp, tensor::InsertSliceOp, scf::ForOp>(op);
+      if (writes && ++length > kMaxChainedEdits)
+        cuts.push_back(result);
+      else
+        lengths[result] = length;
+    }
+  });
+  llvm::for_each(cuts, handOver);
+}
+
 namespace {
 struct BufferizePass : latebind::impl::BufferizePassBase<BufferizePass> {
   void runOnOperation() override {
@@ -182,6 +233,7 @@ struct BufferizePass : latebind::impl::BufferizePassBase<BufferizePass> {
     separateDestinations(module);
     module.walk(produceInPlace);
     module.walk(setWritable);
+    module.walk(cutLongChains);
 
     OneShotBufferizationOptions options;
     options.bufferizeFunctionBoundaries = true;

@@ -140,27 +140,10 @@ static Tensor lowerTranspose(TransposeOp op, LoweringContext &context) {
       context.shape, context.dtype, copyElement);
 }
 
-/// Bufferization takes time in the cube of the parts that are computed in one
-/// tensor, so more than this are joined in groups first.
-static constexpr size_t kMaxJoinedParts = 16;
-
-static Tensor join(TensorBuilder &tensors, ArrayRef<Tensor> parts,
-                   const Dims &shape, int64_t axis) {
-  if (parts.size() > kMaxJoinedParts) {
-    SmallVector<Tensor, 0> groups;
-    for (size_t first = 0; first < parts.size(); first += kMaxJoinedParts) {
-      ArrayRef<Tensor> group =
-          parts.drop_front(first).take_front(kMaxJoinedParts);
-      Dims groupShape = shape;
-      groupShape[axis] = 0;
-      for (const Tensor &part : group)
-        groupShape[axis] = groupShape[axis] + part.dims[axis];
-      groups.push_back(join(tensors, group, groupShape, axis));
-    }
-    return join(tensors, groups, shape, axis);
-  }
-
-  Tensor result = tensors.empty(shape, parts.front().dtype);
+static Tensor join(LoweringContext &context, ArrayRef<Tensor> parts,
+                   int64_t axis) {
+  TensorBuilder &tensors = context.tensors;
+  Tensor result = tensors.empty(context.shape, context.dtype);
   Dims offsets(result.getRank(), 0);
   for (const Tensor &part : parts) {
     result = tensors.insert(part, result, offsets);
@@ -170,7 +153,7 @@ static Tensor join(TensorBuilder &tensors, ArrayRef<Tensor> parts,
 }
 
 static Tensor lowerConcat(ConcatOp op, LoweringContext &context) {
-  return join(context.tensors, context.operands, context.shape,
+  return join(context, context.operands,
               wrapAxis(op.getAxis(), context.shape.size()));
 }
 
@@ -180,7 +163,7 @@ static Tensor lowerStack(StackOp op, LoweringContext &context) {
   shape[axis] = 1;
   for (Tensor &part : context.operands)
     part = context.tensors.reshape(part, shape);
-  return join(context.tensors, context.operands, context.shape, axis);
+  return join(context, context.operands, axis);
 }
 
 /// A slice reads its elements rather than making a strided view, so it fuses

@@ -25,7 +25,7 @@ for axis in (0, -1):
         (data(3, 19, dtype="b1"), data(3, 19, dtype="b1")),
     )
 
-# So many parts are joined in groups of groups.
+# So many parts make a chain of edits that bufferization cuts up.
 MANY = ", ".join(["{}"] * 300)
 for name, join in ("concat", np.concatenate), ("stack", np.stack):
     suite.add(

@@ -48,6 +48,23 @@ for kind in ("", "sum", "max"):
         )
 
 
+def edit_often(base, rows, updates, scatter, add):
+    """Versions on either side of a cut in the chain are read after later edits."""
+    versions = [base]
+    for _ in range(40):
+        versions.append(scatter(versions[-1], rows, updates))
+    return add(add(versions[17], versions[40]), add(versions[16], add(versions[34], base)))
+
+
+suite.add(
+    lambda *x: edit_often(
+        *x, lambda *y: op("scatter {}, {}, {} by sum", *y), lambda *y: op("add", *y)
+    ),
+    lambda *x: edit_often(*x, lambda *y: scatter(*y, np.add), np.add),
+    (data(5, 3, dtype="i4"), rows, data(4, 3, dtype="i4")),
+)
+
+
 def moments(key):
     noise = op("random", key, constant([300, 1000]), to="f32")
     centred = op("sub", noise, constant(0.5, "f4"))

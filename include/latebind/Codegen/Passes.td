@@ -110,7 +110,8 @@ def BufferizePass : Pass<"codegen-bufferize", "::mlir::ModuleOp"> {
     a buffer of its own, for the arena to share out later, except that the
     producer of an inserted slice, or of a tensor that is padded, writes in
     place. A large variable of which slices are replaced is writable, and is
-    marked `kernel.edited`.
+    marked `kernel.edited`. A long chain of edits is analysed in pieces, which
+    still share one buffer.
   }];
   let dependentDialects = ["::mlir::arith::ArithDialect",
                            "::mlir::bufferization::BufferizationDialect",
