@@ -113,11 +113,13 @@ static void storeArraysAsBytes(Module &module) {
 }
 
 namespace {
-/// Keeps instructions in the order they were emitted. With only 16 registers,
-/// the scheduler hoists a tile's loads and then has to spill its sums.
-struct UnscheduledPasses : legacy::PassManager {
+/// Leaves out two passes. With only 16 registers, the scheduler hoists a tile's
+/// loads and then has to spill its sums; x86 CPUs reorder instructions anyway.
+/// Shrink-wrapping may move a prologue to where r11 is live, which LLVM's loop
+/// of stack probes overwrites.
+struct X86Passes : legacy::PassManager {
   void add(Pass *pass) override {
-    if (pass->getPassID() == &MachineSchedulerID)
+    if (is_contained({&MachineSchedulerID, &ShrinkWrapID}, pass->getPassID()))
       delete pass;
     else
       legacy::PassManager::add(pass);
@@ -135,10 +137,9 @@ Error latebind::writeMachineCode(Module &module, const CpuTarget &target,
   // A large frame must not step over the guard page into the host's memory.
   for (Function &function : module)
     function.addFnAttr("probe-stack", "inline-asm");
-  // Every x86 CPU that matters reorders instructions itself.
-  UnscheduledPasses unscheduled;
-  legacy::PassManager scheduled;
-  legacy::PassManager &passes = target.triple.isX86() ? unscheduled : scheduled;
+  X86Passes forX86;
+  legacy::PassManager all;
+  legacy::PassManager &passes = target.triple.isX86() ? forX86 : all;
   passes.add(new TargetLibraryInfoWrapperPass(target.triple));
   if ((*machine)->addPassesToEmitFile(passes, os, /*DwoOut=*/nullptr, type))
     return createStringError("LLVM cannot write code for " +

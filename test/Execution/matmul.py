@@ -1,7 +1,7 @@
 # RUN: rm -rf %t && mkdir %t && cd %t && %python %s
 # RUN: %if avx2 %{ %python %s --cpu x86-64-v3 %}
 import numpy as np
-from late_harness import Suite, constant, data, op
+from late_harness import Suite, constant, data, op, set_shape
 
 suite = Suite()
 
@@ -44,6 +44,14 @@ suite.add(
 )
 for shapes in [((1, 4, 2, 3), (5, 1, 3, 2)), ((1, 2, 3), (1, 3, 2)), ((2, 3), (4, 3, 2))]:
     suite.add(matmul, np.matmul, *calls(shapes), static=(0, 1))
+
+# With two rows to a batch, this kernel has an early return before its large frame.
+suite.add(
+    lambda x, y: op("matmul {} transposed, {} transposed", set_shape(x, "?x?x2"), y),
+    lambda x, y: x.mT @ y.T,
+    *calls(((7, 17, 2), (7, 17)), ((1, 3, 2), (33, 3))),
+    tolerance=1e-4,
+)
 
 weights, bias = data(13, 70), data(70)
 suite.add(

@@ -1,6 +1,6 @@
 # RUN: rm -rf %t && mkdir %t && cd %t && %python %s
 import numpy as np
-from late_harness import Suite, constant, data, emit, op
+from late_harness import Suite, constant, data, op, set_shape
 
 suite = Suite()
 
@@ -32,15 +32,8 @@ suite.add(
         ((data(1, 3, 4), ints(4, 2**62 + 3)), "cannot reshape"),
     ],
 )
-
-
-def set_width(x):
-    flat = op("reshape", x, constant([-1]))
-    return emit(f"late.set_shape {flat} : ({flat.type}) -> tensor<6xf32>", "tensor<6xf32>")
-
-
 suite.add(
-    set_width,
+    lambda x: set_shape(op("reshape", x, constant([-1])), "6"),
     np.ravel,
     (data(2, 3),),
     refuses=[((data(2, 4),), "a tensor of shape [8] cannot have shape [6]")],

@@ -124,6 +124,11 @@ def constant(values, dtype="i8"):
     return emit(f"late.constant dense<{str(array.tolist()).lower()}> : {kind}", kind)
 
 
+def set_shape(tensor, dims):
+    kind = tensor_type([dims], tensor.element)
+    return emit(f"late.set_shape {tensor} : ({tensor.type}) -> {kind}", kind)
+
+
 def extract(tensor, position=0):
     return emit(f"late.extract {tensor}[{position}] : {tensor.type}", "index")
 
