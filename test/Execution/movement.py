@@ -11,6 +11,14 @@ for axes in ([0, 2, 1], [-1, 0, 1], None):
         *[(data(*shape),) for shape in [(3, 17, 37), (1, 1, 1), (2, 0, 3)]],
     )
 
+# A transpose that goes through the stack, in a branch on whether an operand broadcasts.
+suite.add(
+    lambda x: op("add", op("transpose", op("stack {}, {} axis 0", x, x)), x),
+    lambda x: np.stack([x, x]).T + x,
+    (data(7, 1),),
+    (data(19, 2),),
+)
+
 for axis in (0, -1):
     suite.add(
         lambda x, y, axis=axis: op(f"concat {{}}, {{}}, {{}} axis {axis}", x, op("neg", y), x),

@@ -224,8 +224,8 @@ void latebind::emitWinograd(kernel::WinogradOutputOp op,
              &channels = image.loops[kChannels];
   NonFiniteTerms nonFinite(b, op, tiles.lanes);
 
-  auto addNonFinite = [&](const Point &first, Lanes used, Values sums,
-                          Address terms) {
+  auto addNonFinite = [&](const Point &first, Lanes used, Values sums) {
+    Address terms = b.allocate(b.getF32Type(), tiles.places * tiles.lanes);
     b.loop(0, tiles.places, 1, [&](Index column) {
       b.store(nonFinite.sumAt(first.advance(across, column), used),
               terms + column * tiles.lanes, 1, {tiles.lanes});
@@ -248,7 +248,6 @@ void latebind::emitWinograd(kernel::WinogradOutputOp op,
   };
 
   tiles.forEach(image, [&](const Point &tileCorner, Address wholeTile) {
-    Address terms = b.allocate(b.getF32Type(), tiles.places * tiles.lanes);
     Value hasNonFinite = nonFinite.existAt(tileCorner, tiles.places);
     Index rows =
         getBlockSize(down.size, tileCorner.indices[kDown], tiles.places);
@@ -264,7 +263,7 @@ void latebind::emitWinograd(kernel::WinogradOutputOp op,
         storeRow(first, used,
                  b.choose(
                      hasNonFinite,
-                     [&] { return addNonFinite(first, used, sums, terms); },
+                     [&] { return addNonFinite(first, used, sums); },
                      [&] { return sums; }));
       });
     };

@@ -192,13 +192,23 @@ Values KernelBuilder::choose(Value condition, function_ref<Values()> ifTrue,
                              function_ref<Values()> ifFalse) {
   if (std::optional<int64_t> known = getConstantIntValue(condition))
     return *known ? ifTrue() : ifFalse();
-  auto wrap = [&](function_ref<Values()> body) {
-    return [this, body](OpBuilder &, Location) {
-      scf::YieldOp::create(*this, body());
-    };
-  };
-  return scf::IfOp::create(*this, condition, wrap(ifTrue), wrap(ifFalse))
-      .getResults();
+  // The bodies decide the result types, but must be inside the function while
+  // they are built, for `allocate` to find it. So they start in a stand-in.
+  auto standIn =
+      scf::IfOp::create(*this, TypeRange(), condition,
+                        /*addThenBlock=*/true, /*addElseBlock=*/true);
+  for (auto [region, body] :
+       llvm::zip(standIn->getRegions(), std::array{ifTrue, ifFalse})) {
+    InsertionGuard guard(*this);
+    setInsertionPointToEnd(&region.front());
+    scf::YieldOp::create(*this, body());
+  }
+  auto op = scf::IfOp::create(*this, standIn.thenYield().getOperandTypes(),
+                              condition);
+  op.getThenRegion().takeBody(standIn.getThenRegion());
+  op.getElseRegion().takeBody(standIn.getElseRegion());
+  standIn.erase();
+  return op.getResults();
 }
 
 void KernelBuilder::branch(Value condition, function_ref<void()> ifTrue,
