@@ -121,7 +121,8 @@ class Generator:
                 twin[name] = disturb(other, sign * error * (name not in self.exact))
 
     def generate(self):
-        length = self.rng.randint(2, 8)
+        # A long program reuses memory and fuses across more ops, but is slow to generate.
+        length = self.rng.randint(2, 8) if self.rng.random() < 0.95 else 30
         while len(self.program.lines) < length:
             kind = Writer.draw_kind(self.rng)
             for _ in range(TRIES):

@@ -206,6 +206,12 @@ class Writer:
         weights = self.constant(*size, self.features(), self.choice(WIDTHS))
         return f"tf.nn.conv2d({images}, {weights}, {steps})"
 
+    def write_conv1d(self):
+        require(self.dtype == "float32" and self.rank == 3 and all(x.size for x in self.arrays))
+        weights = self.constant(self.rng.randint(1, 5), self.features(), self.choice(WIDTHS))
+        steps = self.choice(["1, 'SAME'", "3, 'SAME'", "1, 'SAME', dilations=2"])
+        return f"tf.nn.conv1d(with_features({self.x}, {self.features()}), {weights}, {steps})"
+
     def write_depthwise(self):
         images, size, steps = self.window()
         weights = self.constant(*size, self.features(), self.choice([1, 1, 2]))
@@ -281,6 +287,33 @@ class Writer:
         for call in self.calls:
             np.broadcast_to(call[self.x], call[target].shape)
         return f"tf.broadcast_to({self.x}, tf.shape({target}))"
+
+    def write_scatter(self):
+        require(self.rank and self.dtype not in ("bool", "uint8"))
+        self.require_finite()
+        rows = f"tf.range(tf.shape({self.x})[0])[{self.choice(['::2', '1:', ':1', '::-3'])}]"
+        updates = f"tf.gather({self.other()}, {rows})"
+        kind = self.choice(["update", "add", "max"])
+        # TensorFlow does not look at the shapes if there is nothing to scatter.
+        require(all(x.size for x in self.arrays) and min(map(len, self.arrays)) > 1)
+        return f"tf.tensor_scatter_nd_{kind}({self.x}, {rows}[:, None], {updates})"
+
+    def write_split(self):
+        return f"tf.split({self.x}, 2, {self.axis()})[{self.choice([0, 1])}]"
+
+    def write_reverse(self):
+        return f"tf.reverse({self.x}, [{self.axis()}])"
+
+    def write_one_hot(self):
+        require(self.dtype in ("int32", "int64") and self.rank < 4)
+        return f"tf.one_hot({self.x}, {self.choice(WIDTHS[:5])}, axis={self.choice([0, -1])})"
+
+    def write_scan(self):
+        """A loop that reads one list and writes another."""
+        require(self.rank and self.dtype not in ("bool", "uint8"))
+        require(all(0 < len(x) < 20 for x in self.arrays))
+        step = self.choice(["a - b", "tf.maximum(a, b)", "b"])
+        return f"tf.scan(lambda a, b: {step}, {self.x}, reverse={self.choice([False, True])})"
 
     def write_range(self):
         return f"tf.range(tf.shape({self.x})[{self.axis()}])"
