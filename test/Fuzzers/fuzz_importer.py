@@ -23,7 +23,7 @@ from tensorflow.core.protobuf.saved_model_pb2 import SavedModel
 sys.meta_path[:] = [x for x in sys.meta_path if "ScikitBuild" not in type(x).__name__]
 with atheris.instrument_imports(include=["latebind"]):
     from latebind._import.detect import Format, detect, find_checkpoint
-    from latebind._import.formats.keras_config import vet_config
+    from latebind._import.formats.keras_config import stock_class_names, vet_config
     from latebind._import.formats.keras_file import read_contents
     from latebind._import.formats.keras_stock import find_stock
     from latebind._import.importer import import_model, load
@@ -78,7 +78,9 @@ def fuzz_config(folder, data):
     for stock in STOCKS:
         with refusing():
             detect(path)
-            vet_config(path, read_contents(path).config, stock, {"Own": object}, trusts_code=False)
+            config = read_contents(path).config
+            vet_config(path, config, stock, {"Own": object}, trusts_code=False)
+            stock_class_names(config)
 
 
 def mutate_bytes(data):

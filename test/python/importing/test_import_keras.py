@@ -272,17 +272,17 @@ def test_code_for_keras_2_knows_it_by_its_old_names(package, tmp_path):
     assert sys.modules["keras"] is keras3 and tf.keras.Model is keras3.Model
 
 
-@pytest.mark.parametrize("name", ["model.keras", "model.h5"])
-def test_layers_that_keras_writes_but_cannot_find(name, tmp_path):
+def test_layers_that_keras_writes_but_cannot_find(tmp_path):
     from tf_keras.src.applications.convnext import LayerScale
 
     x, values = keras3.Input([3]), normal(2, 3)
-    for model in (
-        tf_keras.Sequential([tf_keras.Input([3]), LayerScale(2.0, 3)]),
-        keras3.Model(x, keras3.ops.tanh(x)),
-    ):
+    scale = tf_keras.Sequential([tf_keras.Input([3]), LayerScale(2.0, 3)])
+    for name, model in {"2.keras": scale, "3.h5": keras3.Model(x, keras3.ops.tanh(x))}.items():
         model.save(tmp_path / name)
         assert_matches(unchecked(tmp_path / name)(values), model(values))
+    # Here nothing says that the layer is Keras's.
+    scale.save(tmp_path / "2.h5")
+    assert "--custom-objects" in refusal(tmp_path / "2.h5")
 
 
 def test_argmax_tells_the_two_zeros_apart(tmp_path):

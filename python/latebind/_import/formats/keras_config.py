@@ -34,10 +34,6 @@ def _objects(config: Any) -> Iterator[_Object]:
             pending += reversed(item.values() if isinstance(item, dict) else item)
 
 
-def class_names(config: Any) -> set[str]:
-    return {str(item["class_name"]) for item in _objects(config)}
-
-
 def _options(item: _Object, key: str = "config") -> dict[str, Any]:
     options = item.get(key)
     return options if isinstance(options, dict) else {}
@@ -56,6 +52,15 @@ def _names(item: _Object) -> set[str]:
 def _describe(item: _Object) -> str:
     name = _options(item).get("name")
     return _name(item) + (f" '{name}'" if name else "")
+
+
+def stock_class_names(config: Any) -> set[str]:
+    """An .h5 file names no modules, so any layer in it may be a namesake that its author wrote."""
+    return {
+        _name(item)
+        for item in _objects(config)
+        if is_keras_module(str(item.get("module"))) or "trainable" not in _options(item)
+    }
 
 
 def _only_computes(item: _Object, stock: Stock) -> bool:

@@ -19,7 +19,7 @@ from .. import require
 from ..detect import HDF5_MAGIC, ZIP_MAGIC, read_start
 from ..model import LoadedModel, cause
 from ..options import Options
-from .keras_config import OWN_LAYERS, class_names, vet_config
+from .keras_config import OWN_LAYERS, stock_class_names, vet_config
 from .keras_graph import trace_keras
 from .keras_stock import find_stock, unlisted_layers
 
@@ -148,7 +148,7 @@ def load_keras(path: Path, weights: Path | None, options: Options) -> LoadedMode
     with _as_only_keras(keras):
         own = _run_file(options.custom_objects) if options.custom_objects else {}
         vet_config(path, contents.config, stock, own, options.trusts_code)
-        objects = unlisted_layers(keras, class_names(contents.config))
+        objects = unlisted_layers(keras, stock_class_names(contents.config))
         objects |= (_gpu_layers(keras) if version == 2 else {}) | own
         try:
             model = _build(keras, path, contents, objects, is_safe=not options.trusts_code)
