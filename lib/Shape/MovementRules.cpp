@@ -5,13 +5,25 @@
 using namespace mlir;
 using namespace latebind;
 
+static TensorFacts permute(const TensorFacts &input, ArrayRef<int64_t> axes) {
+  TensorFacts result = TensorFacts::ranked({});
+  SlicePlan whole;
+  for (int64_t axis : axes) {
+    result.dims->push_back((*input.dims)[axis]);
+    whole.push_back({0, result.dims->back(), 1, std::nullopt});
+  }
+  result.elements = selectElements(input, axes, whole);
+  return result;
+}
+
 InferredFacts
 latebind::inferTranspose(ShapeSolver &solver, const TensorFacts &input,
                          std::optional<ArrayRef<int64_t>> permutation) {
   if (!permutation) {
     if (!input.hasRank())
       return TensorFacts::unranked();
-    return TensorFacts::ranked(Dims(llvm::reverse(*input.dims)));
+    return permute(input,
+                   llvm::to_vector(llvm::reverse(llvm::seq(input.getRank()))));
   }
 
   int64_t rank = permutation->size();
@@ -27,10 +39,7 @@ latebind::inferTranspose(ShapeSolver &solver, const TensorFacts &input,
     return solver.emitError()
            << "cannot transpose " << solver.toString(*input.dims)
            << " by a permutation of " << rank << " axes";
-  TensorFacts result = TensorFacts::ranked({});
-  for (int64_t axis : *axes)
-    result.dims->push_back((*input.dims)[axis]);
-  return result;
+  return permute(input, *axes);
 }
 
 InferredFacts latebind::inferExpandDims(ShapeSolver &solver,
@@ -116,17 +125,24 @@ static InferredFacts mergeShapes(ShapeSolver &solver,
   return TensorFacts::ranked(std::move(merged));
 }
 
-/// Gives `result` the elements of `inputs`, joined along the first axis.
-static void joinElements(TensorFacts &result, ArrayRef<TensorFacts> inputs) {
-  if (!result.getTrackedCount())
+/// Gives `result` the elements of `inputs`, joined along `axis`.
+static void joinElements(TensorFacts &result, ArrayRef<TensorFacts> inputs,
+                         int64_t axis) {
+  std::optional<int64_t> rows =
+      product(ArrayRef(*result.dims).take_front(axis)).getConstant();
+  if (!result.getTrackedCount() || !rows || *rows > kMaxTrackedElements)
     return;
   Dims elements;
-  for (const TensorFacts &input : inputs) {
-    std::optional<int64_t> count = input.getTrackedCount();
-    if (!count)
-      return;
-    elements.append(input.elements.value_or(Dims(*count, Dim::unknown())));
-  }
+  for (int64_t row = 0; row < *rows; ++row)
+    for (const TensorFacts &input : inputs) {
+      std::optional<int64_t> count = input.getTrackedCount();
+      if (!count)
+        return;
+      int64_t width = *count / *rows;
+      for (int64_t i = row * width; i < (row + 1) * width; ++i)
+        elements.push_back(input.elements ? (*input.elements)[i]
+                                          : Dim::unknown());
+    }
   result.elements = std::move(elements);
 }
 
@@ -141,8 +157,7 @@ InferredFacts latebind::inferConcat(ShapeSolver &solver,
   for (const TensorFacts &input : inputs)
     total = total + (input.hasRank() ? (*input.dims)[axis] : Dim::unknown());
   (*result->dims)[axis] = total;
-  if (axis == 0)
-    joinElements(*result, inputs);
+  joinElements(*result, inputs, axis);
   return result;
 }
 
@@ -155,8 +170,7 @@ InferredFacts latebind::inferStack(ShapeSolver &solver,
   if (failed(added))
     return failure();
   result->dims->insert(result->dims->begin() + *added, inputs.size());
-  if (*added == 0)
-    joinElements(*result, inputs);
+  joinElements(*result, inputs, *added);
   return result;
 }
 

@@ -99,6 +99,29 @@ static FailureOr<ResolvedSlice> resolveSlice(ShapeSolver &solver,
   return slice;
 }
 
+std::optional<Dims> latebind::selectElements(const TensorFacts &input,
+                                             ArrayRef<int64_t> axes,
+                                             ArrayRef<SliceRange> ranges) {
+  if (!input.elements || input.elements->empty() || !input.getTrackedCount())
+    return std::nullopt;
+  ArrayRef<Dim> dims = *input.dims;
+  SmallVector<int64_t> positions = {0};
+  for (auto [axis, range] : llvm::zip_equal(axes, ranges)) {
+    std::optional<int64_t> offset = range.offset.getConstant();
+    std::optional<int64_t> count = range.size.getConstant();
+    if (!offset || !count)
+      return std::nullopt;
+    int64_t stride = *product(dims.drop_front(axis + 1)).getConstant();
+    for (int64_t start : std::exchange(positions, {}))
+      for (int64_t i = 0; i < *count; ++i)
+        positions.push_back(start + (*offset + i * range.step) * stride);
+  }
+  Dims selected;
+  for (int64_t position : positions)
+    selected.push_back((*input.elements)[position]);
+  return selected;
+}
+
 InferredFacts latebind::inferSlice(ShapeSolver &solver,
                                    const TensorFacts &input,
                                    ArrayRef<Subscript> subscripts) {
@@ -110,16 +133,7 @@ InferredFacts latebind::inferSlice(ShapeSolver &solver,
     return failure();
   TensorFacts result = TensorFacts::ranked(slice->resultDims);
   result.plan = slice->ranges;
-  if (!input.elements || input.getRank() != 1)
-    return result;
-
-  const SliceRange &range = slice->ranges.front();
-  std::optional<int64_t> offset = range.offset.getConstant();
-  std::optional<int64_t> count = range.size.getConstant();
-  if (offset && count) {
-    result.elements.emplace();
-    for (int64_t i = 0; i < *count; ++i)
-      result.elements->push_back((*input.elements)[*offset + i * range.step]);
-  }
+  result.elements = selectElements(
+      input, llvm::to_vector(llvm::seq(input.getRank())), slice->ranges);
   return result;
 }

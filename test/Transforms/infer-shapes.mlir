@@ -86,6 +86,44 @@ func.func @names(%a: tensor<?x?xf32>, %b: tensor<?x?xf32> {late.dims = ["k", "n"
 
 // -----
 
+// This is how `tile` interleaves its counts with a shape.
+// CHECK-LABEL: @interleaved
+// CHECK-SAME: late.dims = [2, "n", 5, 3]}, {{.*}}late.dims = [7, 2, "n", 4, 5, 3]}
+func.func @interleaved(%x: tensor<?x3xf32> {late.dims = ["n", 3]}, %one: tensor<f32>)
+    -> (tensor<*xf32>, tensor<*xf32>) {
+  %counts = late.constant dense<[2, 5]> : tensor<2xi32>
+  %flat = late.constant dense<-1> : tensor<1xi32>
+  %sizes = late.shape %x : (tensor<?x3xf32>) -> tensor<2xi32>
+  %pairs = late.stack %counts, %sizes axis 1 : (tensor<2xi32>, tensor<2xi32>) -> tensor<2x2xi32>
+  %four = late.reshape %pairs, %flat : (tensor<2x2xi32>, tensor<1xi32>) -> tensor<*xi32>
+  %y = late.fill %one, %four : (tensor<f32>, tensor<*xi32>) -> tensor<*xf32>
+  %column = late.constant dense<[[7], [4]]> : tensor<2x1xi32>
+  %wide = late.concat %column, %pairs axis -1 : (tensor<2x1xi32>, tensor<2x2xi32>) -> tensor<2x3xi32>
+  %six = late.reshape %wide, %flat : (tensor<2x3xi32>, tensor<1xi32>) -> tensor<*xi32>
+  %z = late.fill %one, %six : (tensor<f32>, tensor<*xi32>) -> tensor<*xf32>
+  return %y, %z : tensor<*xf32>, tensor<*xf32>
+}
+
+// -----
+
+// A dilated convolution keeps its paddings in such a matrix.
+// CHECK-LABEL: @matrix_of_sizes
+// CHECK-SAME: late.dims = [3, 6, "n", 4]}
+func.func @matrix_of_sizes(%x: tensor<?x2x3x4x5x6xf32> {late.dims = ["n", 2, 3, 4, 5, 6]}, %one: tensor<f32>)
+    -> tensor<*xf32> {
+  %sizes = late.shape %x : (tensor<?x2x3x4x5x6xf32>) -> tensor<6xi32>
+  %wide = late.dims [2, 3] : tensor<2xi64>
+  %flat = late.dims [4] : tensor<1xi64>
+  %rows = late.reshape %sizes, %wide : (tensor<6xi32>, tensor<2xi64>) -> tensor<2x3xi32>
+  %columns = late.transpose %rows axes [1, 0] : (tensor<2x3xi32>) -> tensor<3x2xi32>
+  %ends = late.slice %columns[::-2, :] : (tensor<3x2xi32>) -> tensor<2x2xi32>
+  %shape = late.reshape %ends, %flat : (tensor<2x2xi32>, tensor<1xi64>) -> tensor<4xi32>
+  %y = late.fill %one, %shape : (tensor<f32>, tensor<4xi32>) -> tensor<*xf32>
+  return %y : tensor<*xf32>
+}
+
+// -----
+
 // CHECK-LABEL: @from_data
 // CHECK-SAME: -> (tensor<?x3xf32> {late.dims = ["?", 3]})
 func.func @from_data(%x: tensor<f32>, %rows: tensor<i32>) -> tensor<*xf32> {

@@ -139,6 +139,12 @@ struct SliceRange {
 
 using SlicePlan = mlir::SmallVector<SliceRange, 2>;
 
+/// Returns the elements of `input` that `ranges` select, if they are known.
+/// Each range is along the dim that is at its place in `axes`.
+std::optional<Dims> selectElements(const TensorFacts &input,
+                                   mlir::ArrayRef<int64_t> axes,
+                                   mlir::ArrayRef<SliceRange> ranges);
+
 /// The result's `plan` is a `SlicePlan`, with a range for each dim of `input`.
 InferredFacts inferSlice(ShapeSolver &solver, const TensorFacts &input,
                          mlir::ArrayRef<Subscript> subscripts);
