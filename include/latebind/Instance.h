@@ -22,8 +22,8 @@ namespace latebind {
 /// A status other than LATEBIND_OK. `what()` is the model's last error.
 class ModelError : public std::runtime_error {
 public:
-  ModelError(latebind_status status, const char *message)
-      : std::runtime_error(message), status(status) {}
+  ModelError(latebind_status code, const char *message)
+      : std::runtime_error(message), status(code) {}
 
   latebind_status status;
 };
@@ -33,9 +33,9 @@ public:
 template <typename Handle = latebind_instance>
 class Instance {
 public:
-  explicit Instance(const latebind_model *model,
+  explicit Instance(const latebind_model *description,
                     const latebind_options &options = latebind_options())
-      : model(model), instance(nullptr, model->api->destroy) {
+      : model(description), instance(nullptr, model->api->destroy) {
     latebind_instance *created = nullptr;
     check(model->api->create(model, &created, &options));
     instance.reset(created);

@@ -11,7 +11,7 @@ using namespace latebind;
 using namespace llvm;
 
 /// The keywords of C and C++, the lower-case macros of compilers and standard
-/// headers, and what the runtime calls in the C library.
+/// headers, and functions of the C library whose names an entry's could spell.
 static constexpr StringLiteral kReservedWords =
     "alignas alignof and and_eq asm assert auto bitand bitor "
     "bool break case catch char class co_await co_return co_yield compl "
@@ -25,7 +25,12 @@ static constexpr StringLiteral kReservedWords =
     "template this thread_local throw true try typedef typeid typename typeof "
     "typeof_unqual union unix unsigned using virtual void volatile while xor "
     "xor_eq "
-    "sched_yield";
+    "d_fileno s6_addr s6_addr16 s6_addr32 sa_handler sa_sigaction "
+    "sched_priority si_addr si_addr_lsb si_arch si_band si_call_addr si_fd "
+    "si_int si_lower si_overrun si_pid si_pkey si_ptr si_status si_stime "
+    "si_syscall si_timerid si_uid si_upper si_utime si_value "
+    "sigev_notify_attributes sigev_notify_function st_atime st_ctime st_mtime "
+    "aligned_alloc clock_gettime quick_exit sched_yield";
 
 /// The C library has names such as timer_create and sem_destroy.
 static constexpr StringLiteral kLibcPrefixes[] = {
