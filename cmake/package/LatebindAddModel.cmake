@@ -1,32 +1,34 @@
-# Returns the files that compiling `path` may read. A model names its weights in
-# ways that only the compiler knows, so this takes all that lie where they could.
-function(_latebind_model_files result path)
-  string(REGEX REPLACE "[[*?]" "[\\0]" pattern "${path}")
-  if(IS_DIRECTORY "${path}")
-    file(GLOB_RECURSE files CONFIGURE_DEPENDS "${pattern}/*")
-  else()
-    cmake_path(GET pattern PARENT_PATH folder)
-    set(patterns *.safetensors *.index *.data-*-of-* checkpoint variables/*)
-    list(TRANSFORM patterns PREPEND "${folder}/")
-    file(GLOB files LIST_DIRECTORIES false CONFIGURE_DEPENDS ${patterns})
-    list(APPEND files "${path}")
-  endif()
-  set(${result} "${files}" PARENT_SCOPE)
+# Adds a target that rewrites `stamp` whenever a model or weights in ARGN change.
+function(_latebind_watch target stamp)
+  # Another rule may make a file, but the prefix of a checkpoint is no file.
+  set(sources)
+  foreach(path IN LISTS ARGN)
+    if(NOT EXISTS "${path}.index")
+      list(APPEND sources "${path}")
+    endif()
+  endforeach()
+  add_custom_target(${target}
+    COMMAND "${CMAKE_COMMAND}" "-Dstamp=${stamp}" "-Dpaths=${ARGN}"
+      -P "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/LatebindWatch.cmake"
+    BYPRODUCTS "${stamp}"
+    DEPENDS ${sources}
+    COMMENT "Looking for changes to a model"
+    VERBATIM)
 endfunction()
 
-# Returns the program and subcommand that compile the model `path`.
-function(_latebind_compile_command result path)
+# Returns the program and subcommand that compile `model` with `weights`.
+function(_latebind_compile_command result model weights)
   # The compiler runs on the build machine, whatever the toolchain's root is.
   set(search HINTS "${LATEBIND_PREFIX}/bin" NO_CMAKE_FIND_ROOT_PATH)
-  if(path MATCHES "\\.mlir$")
+  if(model MATCHES "\\.mlir$" AND weights MATCHES "^$|\\.safetensors$")
     find_program(LATEBIND_COMPILE latebind-compile ${search} REQUIRED)
     set(${result} "${LATEBIND_COMPILE}" PARENT_SCOPE)
     return()
   endif()
   find_program(LATEBIND_COMMAND latebind ${search})
   if(NOT LATEBIND_COMMAND)
-    message(FATAL_ERROR "'${path}' is not a .mlir file, so it needs the `latebind` command of the "
-      "Python package. Put that on PATH, or set LATEBIND_COMMAND.")
+    message(FATAL_ERROR "'${model}' is not a .mlir file with .safetensors weights, so it needs the "
+      "`latebind` command of the Python package. Put that on PATH, or set LATEBIND_COMMAND.")
   endif()
   set(${result} "${LATEBIND_COMMAND}" compile PARENT_SCOPE)
 endfunction()
@@ -49,9 +51,8 @@ function(latebind_add_model name)
   endif()
 
   cmake_path(ABSOLUTE_PATH arg_MODEL NORMALIZE)
-  _latebind_compile_command(command "${arg_MODEL}")
+  _latebind_compile_command(command "${arg_MODEL}" "${arg_WEIGHTS}")
   list(GET command 0 program)
-  _latebind_model_files(files "${arg_MODEL}")
 
   list(TRANSFORM arg_INPUTS PREPEND --input=)
   list(TRANSFORM arg_OUTPUTS PREPEND --output=)
@@ -59,7 +60,6 @@ function(latebind_add_model name)
   if(DEFINED arg_WEIGHTS)
     cmake_path(ABSOLUTE_PATH arg_WEIGHTS NORMALIZE)
     list(APPEND flags "--weights=${arg_WEIGHTS}")
-    list(APPEND files "${arg_WEIGHTS}")
   endif()
   if(DEFINED arg_SIGNATURE)
     list(APPEND flags "--signature=${arg_SIGNATURE}")
@@ -79,19 +79,34 @@ function(latebind_add_model name)
     list(APPEND flags "--cpu=${cpus}")
   endif()
 
+  # The library's errors name the model, and must not depend on where the project is.
+  set(model "${arg_MODEL}")
+  cmake_path(IS_PREFIX CMAKE_CURRENT_SOURCE_DIR "${model}" is_inside)
+  if(is_inside)
+    cmake_path(RELATIVE_PATH model)
+    string(PREPEND model ./)
+  endif()
+
   # CMake makes the library from an object file, with the project's toolchain.
   set(folder "${CMAKE_CURRENT_BINARY_DIR}/${name}.latebind")
   set(outputs "${folder}/lib${name}.o" "${folder}/${name}.h")
+  _latebind_watch(${name}-watch "${folder}/files.txt" "${arg_MODEL}" ${arg_WEIGHTS})
   add_custom_command(OUTPUT ${outputs}
-    COMMAND ${command} "${arg_MODEL}" -o "${folder}/lib${name}.o" ${flags} ${arg_OPTIONS}
-    DEPENDS "${program}" ${files} ${arg_DEPENDS}
+    COMMAND ${command} "${model}" -o "${folder}/lib${name}.o" ${flags} ${arg_OPTIONS}
+    DEPENDS "${program}" "${folder}/files.txt" ${arg_DEPENDS}
+    WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}"
     COMMENT "Compiling the model ${name}"
     VERBATIM)
   if(arg_SHARED)
     add_library(${name} SHARED ${outputs})
   else()
     add_library(${name} STATIC ${outputs})
+    # Or two plug-ins whose models have one name would both run the first's.
+    target_link_options(${name} INTERFACE
+      "LINKER:--exclude-libs,$<TARGET_FILE_NAME:$<TARGET_NAME:${name}>>")
   endif()
+  add_dependencies(${name} ${name}-watch)
+  set_target_properties(${name} PROPERTIES PUBLIC_HEADER "${folder}/${name}.h")
   if(CMAKE_C_COMPILER_LOADED)
     set_target_properties(${name} PROPERTIES LINKER_LANGUAGE C)
   else()

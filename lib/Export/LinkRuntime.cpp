@@ -40,9 +40,13 @@ Error latebind::linkRuntime(Module &module, const CApi &api, LibraryKind kind) {
       exported.insert(function.getName());
     }
   }
-  // Two static libraries in one program could not both have this name.
-  if (kind == LibraryKind::Shared)
+  // Every model has this name. An object may become a shared library, but may
+  // also join other models in a program.
+  if (kind != LibraryKind::Static)
     exported.insert("latebind_describe");
+  if (kind == LibraryKind::Object)
+    runtime.getFunction("latebind_describe")
+        ->setLinkage(GlobalValue::WeakAnyLinkage);
 
   if (Linker::linkModules(module, std::move(*parsed)))
     return createStringError("cannot link the runtime into the model");

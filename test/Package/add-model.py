@@ -1,6 +1,7 @@
 # RUN: %install && %python %s %root/examples/digits
 """A model's target is rebuilt when the model changes, and only then."""
 
+import os
 import shutil
 import sys
 from pathlib import Path
@@ -22,8 +23,8 @@ target_link_libraries(main PRIVATE digits)
 """
 
 
-def write_project(arguments):
-    (source / "CMakeLists.txt").write_text(PROJECT.format(arguments))
+def write_project(arguments, *lines):
+    (source / "CMakeLists.txt").write_text(PROJECT.format(arguments) + "\n".join(lines))
 
 
 def check(score, *, compiles=True):
@@ -36,11 +37,16 @@ write_project(MODEL)
 run(*CONFIGURE)
 check(10)
 check(10, compiles=False)
+assert str(source).encode() not in (build / "libdigits.a").read_bytes()
 
+shutil.copy(source / "weights.safetensors", "old")
+os.utime("old", (0, 0))
 weights = load_file(source / "weights.safetensors")
 weights["output/biases"][7] = 1000
 save_file(weights, source / "weights.safetensors")
 check(1)
+os.replace("old", source / "weights.safetensors")
+check(10)
 
 model = source / "digits.mlir"
 model.write_text(model.read_text().replace("late.argmax %logits", "late.argmin %logits"))
@@ -50,7 +56,35 @@ write_project(f"{MODEL} SHARED KEEP_VARIABLES INPUTS pixels=n,64")
 check(0)
 header = (build / "digits.latebind/digits.h").read_text()
 assert "float32[n, 64]" in header and ", frozen" not in header
-assert (build / "libdigits.so").exists()
+refused("'pixels'", "latebind-run", build / "libdigits.so")
+
+# A plug-in keeps its model to itself, and an installed model has its header.
+(source / "plugin.c").write_text('#include "digits.h"\nvoid plugin(void) { digits_describe(); }\n')
+write_project(
+    MODEL,
+    "add_library(plugin MODULE plugin.c)",
+    "target_link_libraries(plugin PRIVATE digits)",
+    "install(TARGETS digits)",
+)
+run(*CONFIGURE)
+run("cmake", "--build", build, "--target", "plugin")
+assert run("llvm-nm", "-Dj", "--defined-only", build / "libplugin.so").split() == ["plugin"]
+run("cmake", "--install", build, "--prefix", "app")
+assert Path("app/include/digits.h").exists()
+
+# A checkpoint's prefix is no file, and only the Python package reads one.
+command = Path("latebind").absolute()
+command.write_text('#!/bin/sh\nexec latebind-compile "$2" "$3" "$4" --input pixels=n,64\n')
+command.chmod(0o755)
+for suffix in ("index", "data-00000-of-00001"):
+    (source / f"trained.{suffix}").touch()
+write_project("MODEL digits.mlir WEIGHTS trained")
+run(*CONFIGURE, f"-DLATEBIND_COMMAND={command}")
+BUILD = ["cmake", "--build", build, "--target", "digits", "--verbose"]
+assert f"{command} compile" in run(*BUILD)
+assert f"{command} compile" not in run(*BUILD)
+(source / "trained.data-00000-of-00001").unlink()
+assert f"{command} compile" in run(*BUILD)
 
 for arguments, message in [
     ("WEIGHTS weights.safetensors", "MODEL is missing"),
