@@ -143,3 +143,13 @@ def test_an_initial_value_cannot_come_from_a_loop():
 
     with pytest.raises(ValueError, match="(?s)what a loop carries.*# here"):
         tf.function(lambda x: tf.while_loop(lambda x: x < 9, step, [x]))(tf.constant(1))
+
+
+def test_a_function_that_doubles_itself_is_refused_while_tracing(monkeypatch):
+    monkeypatch.setattr("latebind._core.graph._MAX_NODES", 100)
+
+    def double(x, times):
+        return double(double(x, times - 1), times - 1) if times else x * x
+
+    with pytest.raises(ValueError, match="more than the limit of 100 ops"):
+        tf.function(double).get_concrete_function(tf.TensorSpec([1]), 40)

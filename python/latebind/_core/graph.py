@@ -10,9 +10,13 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Self
 
 from .arrays import Array
+from .errors import CompileError
 from .places import Place, user_place
 from .shapes import TensorShape
 from .unique import UniqueNames
+
+# The compiler's limit. Functions are inlined as they are traced, which might otherwise never end.
+_MAX_NODES = 1_000_000
 
 if TYPE_CHECKING:
     from .._compiler import Reuse
@@ -172,6 +176,11 @@ class Graph:
     def add(self, node: Node, *, is_effect: bool = False) -> None:
         if self.finalized:
             raise RuntimeError("the graph is finalized and cannot be modified")
+        if self.node_count >= _MAX_NODES:
+            raise CompileError(
+                f"the model has more than the limit of {_MAX_NODES:,} ops, once every call is "
+                f"inlined\n  at {user_place()}"
+            )
         node.graph, node.block, node.place = self, self.block, user_place()
         node.frames, node.control_inputs = self.frames, self.control_inputs
         node.index = self.node_count
