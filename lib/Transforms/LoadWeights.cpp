@@ -2,7 +2,6 @@
 
 #include "latebind/IR/Elements.h"
 #include "latebind/IR/LateOps.h"
-#include "latebind/IR/ScopeRules.h"
 #include "latebind/Support/ModelInterface.h"
 #include "latebind/Support/Safetensors.h"
 #include "latebind/Support/Spelling.h"
@@ -49,7 +48,7 @@ struct LoadWeights : latebind::late::impl::LoadWeightsPassBase<LoadWeights> {
       if (entry != file->getTensors().end()) {
         if (failed(load(global, *file, entry->second)))
           return signalPassFailure();
-      } else if (!global->hasAttr(kLocalAttr)) {
+      } else if (!global.getIsLocal()) {
         missing.push_back(global);
       }
     }

@@ -128,8 +128,8 @@ private:
                            /*value=*/ElementsAttr()),
           firstOp);
     }
-    if (op->hasAttr(kLocalAttr))
-      symbols.lookup(symbol)->setAttr(kLocalAttr, rewriter.getUnitAttr());
+    if (op.getIsLocal())
+      symbols.lookup<GlobalOp>(symbol).setIsLocal(true);
     rewriter.setInsertionPoint(op);
     rewriter.replaceOpWithNewOp<UseOp>(op, op.getType(),
                                        FlatSymbolRefAttr::get(symbol),

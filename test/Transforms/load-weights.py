@@ -11,7 +11,7 @@ late.global @"/layer/mask" : tensor<2xi1> init(#late.zeros)
 func.func @f(%x: tensor<?x?xf32>) {
   %features = late.dim %x, 1 : tensor<?x?xf32>
   %kernel = late.use @"/layer/kernel" shape(%features, 2) : !late.ref<f32>
-  %cache = late.get_variable "cache" shape(2) init(#late.ones) {late.local} : !late.ref<f32>
+  %cache = late.get_variable local "cache" shape(2) init(#late.ones) : !late.ref<f32>
   return
 }
 """)
@@ -27,7 +27,7 @@ save_file({"layer/kernel": kernel, "layer/mask": mask, "extra": kernel}, "weight
 printed = run(*load)
 assert "tensor<1x2xf32> init(#late.zeros) = dense<[[1.000000e+00, 2.000000e+00]]>" in printed
 assert "= dense<[true, false]>" in printed
-assert '@"/cache" : tensor<2xf32> init(#late.ones) {late.local}' in printed
+assert 'local @"/cache" : tensor<2xf32> init(#late.ones)\n' in printed
 
 for weights, message in [
     ({"other": mask}, "weights.safetensors has no value for 'layer/kernel', 'layer/mask'"),

@@ -19,10 +19,6 @@
 
 namespace latebind::late {
 
-/// On a variable: a file of weights may leave it out, as a checkpoint leaves
-/// out TensorFlow's local variables.
-constexpr llvm::StringLiteral kLocalAttr = "late.local";
-
 struct VariableScope {
   /// Returns the full name of a variable or scope called `child` in this one.
   std::string qualify(mlir::StringRef child) const;

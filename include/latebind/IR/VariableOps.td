@@ -23,9 +23,10 @@ class Late_ReferenceOp<string mnemonic, list<Trait> traits = []>
 
 class Late_DeclarationOp<string mnemonic> : Late_ReferenceOp<mnemonic> {
   let arguments = !con((ins StrAttr:$name), shapeArguments,
-                       (ins OptionalAttr<Late_Initializer>:$initializer));
+                       (ins OptionalAttr<Late_Initializer>:$initializer,
+                            UnitAttr:$is_local));
   let assemblyFormat = [{
-    $name `` custom<OptionalShape>($sizes, $static_sizes)
+    (`local` $is_local^)? $name `` custom<OptionalShape>($sizes, $static_sizes)
     (`init` `(` $initializer^ `)`)? attr-dict `:` qualified(type($result))
   }];
 }
@@ -36,7 +37,8 @@ def Late_VariableOp : Late_DeclarationOp<"variable"> {
     Its full name is the instance's path and then `name`; scopes play no part.
     There is one variable for each full name, however often the op runs. The
     first run, in program order, fixes the shape and the initializer, and later
-    ones must agree on the shape.
+    ones must agree on the shape. A file of weights may leave out a `local`
+    variable, as a checkpoint leaves out TensorFlow's.
 
     ```mlir
     %features = late.dim %x, -1 : tensor<*xf32>
@@ -52,7 +54,8 @@ def Late_GetVariableOp : Late_DeclarationOp<"get_variable"> {
     Its full name is the scope's name and then `name`. With reuse off it must
     be new, with reuse on it must exist, and with auto it may be either. A new
     variable needs a full shape or a constant initializer. When sharing, the
-    shape may be left out, or have -1 for any size.
+    shape may be left out, or have -1 for any size. `local` is as for
+    `late.variable`.
 
     ```mlir
     %b = late.get_variable "biases" shape(10) init(#late.zeros) : !late.ref<f32>
@@ -125,10 +128,10 @@ def Late_GlobalOp : Late_Op<"global", [Symbol, HasParent<"::mlir::ModuleOp">]> {
   let arguments = (ins SymbolNameAttr:$sym_name, TypeAttrOf<Late_Tensor>:$type,
                        Late_Initializer:$initializer,
                        OptionalAttr<ElementsAttr>:$value, UnitAttr:$is_shared,
-                       UnitAttr:$is_mutable);
+                       UnitAttr:$is_mutable, UnitAttr:$is_local);
   let assemblyFormat = [{
-    (`shared` $is_shared^)? (`mutable` $is_mutable^)? $sym_name `:` $type
-    `init` `(` $initializer `)` (`=` $value^)? attr-dict
+    (`shared` $is_shared^)? (`mutable` $is_mutable^)? (`local` $is_local^)?
+    $sym_name `:` $type `init` `(` $initializer `)` (`=` $value^)? attr-dict
   }];
   let extraClassDeclaration = [{
     /// Returns the name that users know the variable by.

@@ -51,8 +51,7 @@ def LoadWeightsPass : Late_Pass<"load-weights"> {
   let summary = "Gives variables their values and shapes from a file";
   let description = [{
     Every variable must be in the safetensors file, under its full name and with
-    its dtype, unless it is marked `late.local`. Other tensors in the file are
-    ignored.
+    its dtype, unless it is `local`. Other tensors in the file are ignored.
   }];
   let options = [Option<"path", "path", "std::string", "", "The file">];
 }

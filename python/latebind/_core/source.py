@@ -213,8 +213,8 @@ class _Body(Writer):
         ]
         initializer = self.model.initializers.get(variable)
         init = f" init({initializer})" if initializer else ""
-        local = " {late.local}" if variable.is_local else ""
-        declaration = f"{op} {quote(name)} shape({', '.join(shape)}){init}{local}"
+        local = " local" if variable.is_local else ""
+        declaration = f"{op}{local} {quote(name)} shape({', '.join(shape)}){init}"
         self.lines.append(f"{reference.name} = {declaration} : {reference.type}")
         return reference
 
