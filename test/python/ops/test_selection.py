@@ -69,6 +69,7 @@ def test_scatter():
         model,
         (data(3, 4, 2), ints([[2, 1], [0, 3], [2, 1]]), data(3, 2, seed=1)),
         (data(1, 1, 2), np.zeros((0, 2), "int32"), data(0, 2)),
+        (np.float32([[[1, np.nan]]]), ints([[0, 0]]), np.float32([[np.nan, 2]])),
         refused=[(data(3, 4, 2), ints([[0, 4]]), data(1, 2))],
     )
 

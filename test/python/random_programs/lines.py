@@ -290,7 +290,6 @@ class Writer:
 
     def write_scatter(self):
         require(self.rank and self.dtype not in ("bool", "uint8"))
-        self.require_finite()
         rows = f"tf.range(tf.shape({self.x})[0])[{self.choice(['::2', '1:', ':1', '::-3'])}]"
         updates = f"tf.gather({self.other()}, {rows})"
         kind = self.choice(["update", "add", "max"])
