@@ -10,7 +10,7 @@ from .._core import dtypes
 from .._core.convert import invalid, to_integers, to_tensor
 from .._core.emit import op
 from .._core.tensor import Tensor, TensorLike
-from . import arithmetic, creation, indexing, linalg, logic, reductions, shaping
+from . import arithmetic, creation, indexing, logic, reductions, shaping
 from .images import read_images
 
 
@@ -58,14 +58,17 @@ class _Axis:
     def spread(self, weights: Tensor) -> Tensor:
         return weights[(..., *[None] * (3 - self.axis))]
 
-    def mix(self, x: Tensor, weights: Tensor) -> Tensor:
-        """Applies weights of shape [new, old]."""
-        batch, height, width, channels = shaping.sizes_of(x)
-        if self.axis == 2:
-            mixed = linalg.matmul(linalg.matrix_transpose(x), weights, transpose_b=True)
-            return linalg.matrix_transpose(mixed)
-        rows = linalg.matmul(weights, shaping.reshape(x, [batch, height, width * channels]))
-        return shaping.reshape(rows, [batch, self.new, width, channels])
+    def spans(self, starts: Tensor, length: int) -> Tensor:
+        """Returns for each start the old pixels that `length` new ones could overlap from there."""
+        most_scale = self.old // arithmetic.maximum(self.new - 1, 1) + 1
+        steps = creation.range(length * most_scale + 1)
+        return arithmetic.floor(starts)[:, None] + _float(steps)
+
+    def mix(self, x: Tensor, spans: Tensor, weights: Tensor) -> Tensor:
+        """A pixel of no weight takes no part, even if it is NaN."""
+        factors = self.spread(weights)
+        terms = logic.where(logic.equal(factors, 0), 0, self.take(_float(x), spans) * factors)
+        return reductions.reduce_sum(terms, self.axis + 1)
 
 
 def _nearest(x: Tensor, axis: _Axis) -> Tensor:
@@ -98,13 +101,13 @@ def _bicubic(x: Tensor, axis: _Axis) -> Tensor:
 
 
 def _area(x: Tensor, axis: _Axis) -> Tensor:
-    steps, pixels = _float(creation.range(axis.new))[:, None], _float(creation.range(axis.old))
-    scale = axis.scale()
-    ends = logic.where(pixels + 1 < _float(axis.old), pixels + 1, math.inf)
-    covered = arithmetic.minimum(ends, (steps + 1) * scale) - arithmetic.maximum(
-        pixels, steps * scale
+    steps, scale = _float(creation.range(axis.new)), axis.scale()
+    starts, ends = steps * scale, (steps + 1) * scale
+    pixels = axis.spans(starts, 1)
+    covered = arithmetic.minimum(pixels + 1, ends[:, None]) - arithmetic.maximum(
+        pixels, starts[:, None]
     )
-    return axis.mix(_float(x), arithmetic.maximum(covered, 0) / scale)
+    return axis.mix(x, pixels, arithmetic.maximum(covered, 0) / scale)
 
 
 def _lanczos(x: Tensor, radius: int) -> Tensor:
@@ -118,14 +121,14 @@ def _mitchell(x: Tensor) -> Tensor:
     return logic.where(x < 1, (7 / 6 * x - 2) * x * x + 8 / 9, far)
 
 
-# The weight of a pixel, by its distance.
-_KERNELS: dict[str, Callable[[Tensor], Tensor]] = {
-    "bilinear": lambda x: arithmetic.maximum(1 - x, 0),
-    "bicubic": _cubic,
-    "lanczos3": functools.partial(_lanczos, radius=3),
-    "lanczos5": functools.partial(_lanczos, radius=5),
-    "gaussian": lambda x: logic.where(x < 1.5, arithmetic.exp(-2 * x * x), 0),
-    "mitchellcubic": _mitchell,
+# The weight of a pixel by its distance, and a distance from which that is 0.
+_KERNELS: dict[str, tuple[Callable[[Tensor], Tensor], int]] = {
+    "bilinear": (lambda x: arithmetic.maximum(1 - x, 0), 1),
+    "bicubic": (_cubic, 2),
+    "lanczos3": (functools.partial(_lanczos, radius=3), 3),
+    "lanczos5": (functools.partial(_lanczos, radius=5), 5),
+    "gaussian": (lambda x: logic.where(x < 1.5, arithmetic.exp(-2 * x * x), 0), 2),
+    "mitchellcubic": (_mitchell, 2),
 }
 
 _Method = Callable[[Tensor, _Axis], Tensor]
@@ -139,11 +142,12 @@ _METHODS: dict[str, _Method] = {
 
 
 def _filter(method: str, antialias: bool, x: Tensor, axis: _Axis) -> Tensor:
-    distances = abs(_float(creation.range(axis.old)) + 0.5 - axis.centers()[:, None])
-    if antialias:
-        distances /= arithmetic.maximum(axis.scale(), 1)
-    weights = _KERNELS[method](distances)
-    return axis.mix(_float(x), weights / reductions.reduce_sum(weights, 1, keepdims=True))
+    kernel, radius = _KERNELS[method]
+    centers, width = axis.centers(), arithmetic.maximum(axis.scale(), 1) if antialias else 1
+    pixels = axis.spans(centers - radius * width, 2 * radius)
+    weights = kernel(abs(pixels + 0.5 - centers[:, None]) / width)
+    weights = logic.where((pixels >= 0) & (pixels < _float(axis.old)), weights, 0)
+    return axis.mix(x, pixels, weights / reductions.reduce_sum(weights, 1, keepdims=True))
 
 
 def _resize(

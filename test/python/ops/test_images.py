@@ -1,5 +1,6 @@
 """Resizing, cropping and converting images."""
 
+import numpy as np
 import pytest
 from against_tensorflow import check, data, ints
 
@@ -7,6 +8,7 @@ CALLS = [
     (data(2, 5, 7, 3), ints([8, 3])),
     (data(1, 1, 2, 3), ints([3, 1])),
     (data(1, 12, 6, 3), ints([5, 12])),
+    (data(1, 61, 40, 3), ints([2, 7])),
     (data(0, 2, 2, 3), ints([2, 2])),
 ]
 
@@ -26,7 +28,10 @@ def test_area():
     def model(tf, x, size):
         return tf.image.resize(x, size, "area"), tf.compat.v1.image.resize_area(x, size, True)
 
-    check(model, *CALLS[:1], *CALLS[2:])
+    # A NaN reaches only the new pixels that cover it.
+    spoiled = data(1, 9, 9, 3)
+    spoiled[0, 4, 7, 1] = np.nan
+    check(model, *CALLS[:1], *CALLS[2:], (spoiled, ints([4, 4])))
 
 
 @pytest.mark.parametrize(
