@@ -224,6 +224,19 @@ static void cutLongChains(func::FuncOp function) {
   llvm::for_each(cuts, handOver);
 }
 
+/// Replaces a query of a view's size by the size, so that a buffer of that size
+/// can be reserved before the view exists.
+static void resolveViewDim(memref::DimOp op) {
+  auto view = op.getSource().getDefiningOp<memref::ReinterpretCastOp>();
+  std::optional<int64_t> dim = op.getConstantIndex();
+  if (!view || !dim)
+    return;
+  OpBuilder builder(op);
+  op.replaceAllUsesWith(getValueOrCreateConstantIndexOp(
+      builder, op.getLoc(), view.getMixedSizes()[*dim]));
+  op.erase();
+}
+
 namespace {
 struct BufferizePass : latebind::impl::BufferizePassBase<BufferizePass> {
   void runOnOperation() override {
@@ -247,7 +260,8 @@ struct BufferizePass : latebind::impl::BufferizePassBase<BufferizePass> {
     };
     BufferizationState state;
     if (failed(runOneShotModuleBufferize(module, options, state)))
-      signalPassFailure();
+      return signalPassFailure();
+    module.walk(resolveViewDim);
   }
 };
 } // namespace

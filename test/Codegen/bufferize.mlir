@@ -51,3 +51,13 @@ func.func @pad_in_place(%x: tensor<4xf32>, %border: f32) -> tensor<7xf32> {
   } : tensor<4xf32> to tensor<7xf32>
   return %y : tensor<7xf32>
 }
+
+// The copy's size is known before the view is, so it can be reserved ahead.
+// CHECK-LABEL: @copy_of_a_view
+// CHECK: memref.alloc(%arg1)
+func.func @copy_of_a_view(%x: tensor<?x6xf32>, %n: index, %value: f32) -> tensor<?xf32> {
+  %flat = native.reshape %x to [%n] : tensor<?x6xf32> -> tensor<?xf32>
+  %c0 = arith.constant 0 : index
+  %y = tensor.insert %value into %flat[%c0] : tensor<?xf32>
+  return %y : tensor<?xf32>
+}
