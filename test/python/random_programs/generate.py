@@ -100,6 +100,9 @@ class Generator:
         calls = self.program.calls
         writer = Writer(self.rng, calls)
         line = getattr(writer, kind)()
+        is_of_exact = self.exact.issuperset(names_in(line))
+        if writer.tests_equality and not is_of_exact:
+            raise Unsuitable
         results = []
         for call, twins in zip(calls, self.twins, strict=True):
             result = self.evaluate(line, call)
@@ -111,8 +114,7 @@ class Generator:
 
         name = f"v{len(self.program.lines)}"
         self.program.lines[name] = line
-        rounds = writer.rounds or not self.exact.issuperset(names_in(line))
-        if not rounds and all(is_on_grid(result) for result, *_ in results):
+        if is_of_exact and not writer.rounds and all(is_on_grid(result) for result, *_ in results):
             self.exact.add(name)
         for call, twins, (result, *others) in zip(calls, self.twins, results, strict=True):
             call[name] = result

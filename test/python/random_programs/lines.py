@@ -68,6 +68,8 @@ class Writer:
         self.rng, self.calls, self.choice = rng, calls, rng.choice
         # Whether exact operands may still give a rounded result.
         self.rounds = False
+        # Whether the line tests for one exact value, which an error to either side would not show.
+        self.tests_equality = False
         names = list(calls[0])
         self.x = names[-1] if rng.random() < 0.6 else rng.choice(names)
         self.arrays = [call[self.x] for call in calls]
@@ -117,7 +119,9 @@ class Writer:
 
     def write_binary(self):
         require(self.dtype != "uint8" or self.rng.random() < 0.3)
-        return f"tf.{self.choice(BINARY)}({self.x}, {self.other()})"
+        function = self.choice(BINARY)
+        self.tests_equality = function in ("equal", "not_equal")
+        return f"tf.{function}({self.x}, {self.other()})"
 
     def write_divide(self):
         self.rounds = True
@@ -138,7 +142,9 @@ class Writer:
 
     def write_cast(self):
         self.require_finite()
-        return f"tf.cast({self.x}, tf.{self.choice(DTYPES)})"
+        dtype = self.choice(DTYPES)
+        self.tests_equality = dtype == "bool"
+        return f"tf.cast({self.x}, tf.{dtype})"
 
     def write_reduce(self):
         kinds = ["any", "all"] if self.dtype == "bool" else ["sum", "sum", "mean", "max", "min"]
