@@ -67,6 +67,8 @@ llvm::Expected<CpuTarget> CpuTarget::get(StringRef triple, StringRef cpu) {
         "unsupported target '" + target.triple.str() +
         "': use x86_64-linux-gnu or aarch64-linux-gnu");
 
+  if (cpu == "native" && arch == host.getArch())
+    cpu = "";
   bool isHost = cpu.empty() && arch == host.getArch();
   target.requestedCpu = cpu.str();
   target.baselineCpu = isX86 ? "x86-64" : "generic";
