@@ -15,14 +15,14 @@ from .places import Place, user_place
 from .shapes import TensorShape
 from .unique import UniqueNames
 
-# The compiler's limit. Functions are inlined as they are traced, which might otherwise never end.
-_MAX_NODES = 1_000_000
-
 if TYPE_CHECKING:
     from .._compiler import Reuse
     from .module import Module
     from .tensor import GraphTensor
     from .variable import Variable
+
+# Calls are inlined as they are traced, which might never end. This many ops take some seconds.
+_MAX_NODES = 250_000
 
 
 @dataclass(eq=False)
