@@ -1,5 +1,6 @@
 """What every format is loaded as."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -45,6 +46,8 @@ def cause(error: Exception) -> str:
     while error.__cause__ and isinstance(error.__cause__, Exception):
         error = error.__cause__
     text = str(getattr(error, "message", error)).rpartition("Exception encountered: ")[2]
+    # Keras sets parts in bold, for a terminal.
+    text = re.sub(r"\x1b\[[0-9;]*m", "", text)
     lines = [line.strip() for line in text.splitlines() if line.strip()]
     if lines and lines[0].startswith("Graph execution error"):
         lines = [line for line in lines if not line.startswith(("[[", "Original"))][-1:]

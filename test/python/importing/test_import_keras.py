@@ -471,6 +471,13 @@ def test_a_model_that_states_no_inputs(tmp_path):
     assert "states no inputs" in refusal(tmp_path / "model.h5")
 
 
+def test_an_error_of_keras_is_plain_text(tmp_path):
+    layer = keras3.layers.Dense(2, name="输出")
+    keras3.Sequential([keras3.Input([2]), layer]).save(tmp_path / "model.keras")
+    message = refusal(tmp_path / "model.keras")
+    assert "cannot trace" in message and "\x1b" not in message
+
+
 def test_json_that_is_no_model(tmp_path):
     (tmp_path / "model.keras").write_text("[1]")
     assert "not a Keras model" in refusal(tmp_path / "model.keras")
