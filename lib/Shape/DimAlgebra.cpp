@@ -93,6 +93,9 @@ Dim DimAlgebra::floorDiv(const Dim &lhs, const Dim &rhs) {
   }
   if (rest.getConstant())
     return whole;
+  // Rounding `n` up to a multiple divides `-n`. Mirrored, the sign is known.
+  if (Dim mirrored = rhs - 1 - rest; isNonNegative(mirrored))
+    return whole - floorDiv(mirrored, rhs);
   return whole + define(Kind::FloorDiv, {rest, rhs}, isNonNegative(rest));
 }
 

@@ -86,6 +86,24 @@ func.func @names(%a: tensor<?x?xf32>, %b: tensor<?x?xf32> {late.dims = ["k", "n"
 
 // -----
 
+// A size that is rounded up to a multiple cannot be the -1 of a reshape.
+// CHECK-LABEL: @rounded_up
+// CHECK-SAME: late.dims = ["floordiv(n + 3, 4)", 4]
+func.func @rounded_up(%x: tensor<?xf32> {late.dims = ["n"]}, %one: tensor<f32>) -> tensor<*xf32> {
+  %four = late.constant dense<4> : tensor<1xi32>
+  %n = late.shape %x : (tensor<?xf32>) -> tensor<1xi32>
+  %minus = late.neg %n : tensor<1xi32>
+  %gap = late.floor_mod %minus, %four : tensor<1xi32>
+  %total = late.add %n, %gap : tensor<1xi32>
+  %rows = late.floor_div %total, %four : tensor<1xi32>
+  %sizes = late.concat %rows, %four axis 0 : (tensor<1xi32>, tensor<1xi32>) -> tensor<2xi32>
+  %flat = late.fill %one, %total : (tensor<f32>, tensor<1xi32>) -> tensor<*xf32>
+  %y = late.reshape %flat, %sizes : (tensor<*xf32>, tensor<2xi32>) -> tensor<*xf32>
+  return %y : tensor<*xf32>
+}
+
+// -----
+
 // This is how `tile` interleaves its counts with a shape.
 // CHECK-LABEL: @interleaved
 // CHECK-SAME: late.dims = [2, "n", 5, 3]}, {{.*}}late.dims = [7, 2, "n", 4, 5, 3]}

@@ -164,6 +164,15 @@ def test_blocks():
     check(model, data(2, 4, 6, 8), data(1, 2, 12, 8), refused=[data(1, 3, 6, 8)])
 
 
+def test_sizes_round_down_whatever_their_signs():
+    def model(tf, x):
+        n, m = tf.shape(x)[0], tf.shape(x)[1]
+        sizes = [n, -n, 5 - 2 * n, -1 - n - m, n - m, -n * m, -(n // 2)]
+        return [tf.zeros([size // step + 99]) for size in sizes for step in (3, -4)]
+
+    check(model, *[data(n, m) for n in range(7) for m in (0, 1, 5)])
+
+
 def test_tensorflow_1():
     def model(tf):
         x, w = tf.placeholder(tf.float32, [None, 4, 4, 4]), data(2, 2, 4, 4, seed=1)
