@@ -102,6 +102,13 @@ InferredFacts latebind::inferArithmetic(ShapeSolver &solver, IntegerOp op,
   return result;
 }
 
+InferredFacts latebind::inferNegation(ShapeSolver &solver,
+                                      const TensorFacts &input) {
+  TensorFacts zero = TensorFacts::ranked({});
+  zero.elements = Dims{0};
+  return inferArithmetic(solver, IntegerOp::Sub, zero, input);
+}
+
 InferredFacts latebind::inferMatmul(ShapeSolver &solver, const TensorFacts &lhs,
                                     const TensorFacts &rhs, bool transposeLhs,
                                     bool transposeRhs) {

@@ -26,7 +26,11 @@ class Late_UnaryOp<string mnemonic, Type type, string what,
   let extraClassDefinition = Late_BroadcastRule;
 }
 
-def Late_NegOp : Late_UnaryOp<"neg", Late_SignedTensor, "Negation">;
+def Late_NegOp : Late_UnaryOp<"neg", Late_SignedTensor, "Negation"> {
+  // `-n % k` is how models round a size up.
+  let extraClassDefinition =
+      Late_Rule<"inferNegation(solver, operands[0])">.definition;
+}
 def Late_AbsOp : Late_UnaryOp<"abs", Late_SignedTensor, "Absolute value">;
 def Late_ExpOp : Late_UnaryOp<"exp", Late_FloatTensor, "Exponential">;
 def Late_Expm1Op : Late_UnaryOp<"expm1", Late_FloatTensor,

@@ -35,6 +35,7 @@ enum class IntegerOp { Add, Sub, Mul, FloorDiv, FloorMod, Min, Max };
 
 InferredFacts inferArithmetic(ShapeSolver &solver, IntegerOp op,
                               const TensorFacts &lhs, const TensorFacts &rhs);
+InferredFacts inferNegation(ShapeSolver &solver, const TensorFacts &input);
 
 InferredFacts inferMatmul(ShapeSolver &solver, const TensorFacts &lhs,
                           const TensorFacts &rhs, bool transposeLhs,
