@@ -25,10 +25,10 @@ static constexpr size_t kMaxAArch64Bytes = size_t(7) << 29;
 static void moveAwayFromCode(GlobalVariable &global, const Triple &triple) {
   if (!triple.isAArch64())
     return global.setCodeModel(CodeModel::Large);
-  // There are no large sections here, and `.rodata` would part the code from
-  // its unwind tables, which reach 2 GiB. The loader makes this one read-only.
+  // There are no large sections here. Unwind tables reach only 2 GiB, to both
+  // code and `.data`, and linkers put an unknown writable section after those.
   if (global.isConstant()) {
-    global.setSection(".data.rel.ro.weights");
+    global.setSection(".latebind_weights");
     global.setConstant(false);
   }
 }
