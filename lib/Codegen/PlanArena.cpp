@@ -247,19 +247,22 @@ void Planner::reserve(Arena &arena) {
     return arith::ConstantIndexOp::create(b, value);
   };
   SmallVector<Value> offsets;
-  Value end = constant(0);
+  // Only the total saturates: LLVM is slow to analyse offsets that are not
+  // plain sums, and none is used if the total is refused.
+  Value end = constant(0), total = end;
   for (Slot &slot : arena.slots) {
     offsets.push_back(end);
     Value bytes = constant(0);
     for (memref::AllocOp alloc : slot.buffers)
       bytes = b.createOrFold<arith::MaxUIOp>(bytes, createByteCount(b, alloc));
+    bytes = b.createOrFold<arith::AddIOp>(bytes, constant(kAlignment - 1));
+    bytes = b.createOrFold<arith::AndIOp>(bytes, constant(-kAlignment));
     end = b.createOrFold<arith::AddIOp>(end, bytes);
-    end = b.createOrFold<arith::AddIOp>(end, constant(kAlignment - 1));
-    end = b.createOrFold<arith::AndIOp>(end, constant(-kAlignment));
-    end = b.createOrFold<arith::MinUIOp>(end, constant(kMaxBytes));
+    total = b.createOrFold<arith::AddIOp>(total, bytes);
+    total = b.createOrFold<arith::MinUIOp>(total, constant(kMaxBytes));
   }
   Value memory = kernel::ReserveOp::create(b, getMemoryType(b.getContext()),
-                                           blockCount++, end);
+                                           blockCount++, total);
   for (auto [slot, offset] : llvm::zip(arena.slots, offsets))
     for (memref::AllocOp alloc : slot.buffers)
       placeAlloc(alloc, memory, offset);
