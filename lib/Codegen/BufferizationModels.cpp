@@ -176,6 +176,52 @@ struct StretchModel : ViewModel<StretchModel, native::StretchOp> {
   }
 };
 
+struct ContiguousModel
+    : BufferizableOpInterface::ExternalModel<ContiguousModel,
+                                             kernel::ContiguousOp> {
+  /// A copy matters only to a reader of the result, which reads the source too.
+  bool bufferizesToMemoryRead(Operation *, OpOperand &,
+                              const AnalysisState &) const {
+    return false;
+  }
+
+  bool bufferizesToMemoryWrite(Operation *, OpOperand &,
+                               const AnalysisState &) const {
+    return false;
+  }
+
+  AliasingValueList getAliasingValues(Operation *op, OpOperand &,
+                                      const AnalysisState &) const {
+    return {{op->getResult(0), BufferRelation::Equivalent}};
+  }
+
+  FailureOr<BufferLikeType> getBufferType(Operation *, Value result,
+                                          const BufferizationOptions &,
+                                          const BufferizationState &,
+                                          SmallVector<Value> &) const {
+    return cast<BufferLikeType>(getMemRefTypeWithStaticIdentityLayout(
+        cast<TensorType>(result.getType())));
+  }
+
+  LogicalResult bufferize(Operation *op, RewriterBase &rewriter,
+                          const BufferizationOptions &options,
+                          BufferizationState &state) const {
+    FailureOr<Value> buffer =
+        getBuffer(rewriter, op->getOperand(0), options, state);
+    if (failed(buffer))
+      return failure();
+    auto type = cast<MemRefType>(buffer->getType());
+    if (!type.getLayout().isIdentity()) {
+      ImplicitLocOpBuilder b(op->getLoc(), rewriter);
+      buffer = b.createOrFold<memref::CastOp>(
+          MemRefType::get(type.getShape(), type.getElementType()),
+          createCopy(b, *buffer));
+    }
+    replaceOpWithBufferizedValues(rewriter, op, *buffer);
+    return success();
+  }
+};
+
 /// The result counts as the source's buffer, even if it has moved: nothing may
 /// read the source afterwards.
 struct GrowModel
@@ -297,6 +343,7 @@ void latebind::registerCodegenDialects(DialectRegistry &registry) {
     native::StretchOp::attachInterface<StretchModel>(*context);
   });
   registry.addExtension(+[](MLIRContext *context, kernel::KernelDialect *) {
+    kernel::ContiguousOp::attachInterface<ContiguousModel>(*context);
     attachFusedModels<kernel::MatmulOp, kernel::WindowOp,
                       kernel::WinogradInputOp, kernel::WinogradOutputOp>(
         *context);

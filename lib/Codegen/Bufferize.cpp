@@ -13,6 +13,7 @@
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "llvm/ADT/SmallVectorExtras.h"
 
 namespace latebind {
 #define GEN_PASS_DEF_BUFFERIZEPASS
@@ -26,7 +27,9 @@ using namespace latebind;
 /// A smaller variable is as quick to copy as to back up.
 static constexpr int64_t kMinEditedElements = 4096;
 /// The analysis takes time in the cube of the edits that share a buffer.
-static constexpr unsigned kMaxChainedEdits = 16;
+static constexpr int kMaxLinks = 16;
+/// A cut in a chain that a loop carries may cost a copy in each turn.
+static constexpr int kMaxCarriedLinks = 64;
 
 /// Writes the borders and the inside of a padded tensor separately, so that the
 /// inside can be computed in place.
@@ -195,33 +198,60 @@ static void handOver(OpResult tensor) {
       buffer);
 }
 
-/// Cuts up the chains of edits that a large concatenation or an unrolled loop
-/// makes. One that a loop carries stays whole, or each turn would copy it.
+/// Returns the tensors whose buffers `result` may end up in.
+static SmallVector<Value, 2> getPreviousLinks(OpResult result) {
+  unsigned number = result.getResultNumber();
+  if (auto branch = result.getDefiningOp<scf::IfOp>())
+    return {branch.thenYield().getOperand(number),
+            branch.elseYield().getOperand(number)};
+  if (auto loop = result.getDefiningOp<scf::WhileOp>()) {
+    Value forwarded = loop.getConditionOp().getArgs()[number];
+    if (auto argument = dyn_cast<BlockArgument>(forwarded))
+      if (OpOperand *init = loop.getTiedLoopInit(argument))
+        return {init->get()};
+  }
+  if (Value edited = getEdited(result))
+    return {edited};
+  return {};
+}
+
+/// Cuts up the chains of edits, branches and loops that a large concatenation
+/// or an unrolled loop makes.
 static void cutLongChains(func::FuncOp function) {
-  DenseMap<Value, unsigned> lengths;
-  DenseSet<Value> carried;
+  DenseMap<Value, int> linksLeft;
+  auto getLinksLeft = [&](Value link) {
+    bool isCarried =
+        isa<BlockArgument>(link) && link.getParentBlock() != &function.front();
+    return linksLeft.lookup_or(link, isCarried ? kMaxCarriedLinks : kMaxLinks);
+  };
   SmallVector<OpResult> cuts;
   function.walk([&](Operation *op) {
     for (OpResult result : op->getResults()) {
-      Value edited = getEdited(result);
-      if (!edited || !isa<RankedTensorType>(result.getType()))
+      SmallVector<Value, 2> previous = getPreviousLinks(result);
+      if (previous.empty() || !isa<RankedTensorType>(result.getType()))
         continue;
-      auto argument = dyn_cast<BlockArgument>(edited);
-      if (carried.contains(edited) ||
-          (argument && argument.getOwner() != &function.front())) {
-        carried.insert(result);
-        continue;
-      }
-      unsigned length = lengths.lookup(edited);
-      bool writes =
-          isa<tensor::InsertOp, tensor::InsertSliceOp, scf::ForOp>(op);
-      if (writes && ++length > kMaxChainedEdits)
+      int left =
+          *llvm::min_element(llvm::map_to_vector(previous, getLinksLeft));
+      if (!isa<native::ReshapeOp, tensor::CastOp>(op))
+        left -= std::max<int>(op->getNumRegions(), 1);
+      if (left < 0)
         cuts.push_back(result);
       else
-        lengths[result] = length;
+        linksLeft[result] = left;
     }
   });
   llvm::for_each(cuts, handOver);
+}
+
+/// Fixes the layout of the tensors that enter and leave a loop or a branch.
+/// Inferring it would take time exponential in the length of a chain of them.
+static void fixCarriedLayouts(Operation *op) {
+  if (!isa<scf::SCFDialect>(op->getDialect()))
+    return;
+  ImplicitLocOpBuilder b(op->getLoc(), op);
+  for (OpOperand &operand : op->getOpOperands())
+    if (Value tensor = operand.get(); isa<TensorType>(tensor.getType()))
+      operand.set(kernel::ContiguousOp::create(b, tensor.getType(), tensor));
 }
 
 /// Replaces a query of a view's size by the size, so that a buffer of that size
@@ -247,6 +277,7 @@ struct BufferizePass : latebind::impl::BufferizePassBase<BufferizePass> {
     module.walk(produceInPlace);
     module.walk(setWritable);
     module.walk(cutLongChains);
+    module.walk(fixCarriedLayouts);
 
     OneShotBufferizationOptions options;
     options.bufferizeFunctionBoundaries = true;

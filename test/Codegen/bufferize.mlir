@@ -61,3 +61,22 @@ func.func @copy_of_a_view(%x: tensor<?x6xf32>, %n: index, %value: f32) -> tensor
   %y = tensor.insert %value into %flat[%c0] : tensor<?xf32>
   return %y : tensor<?xf32>
 }
+
+// CHECK-LABEL: @a_loop_carries_contiguous_buffers
+// CHECK: %[[VIEW:.*]] = memref.subview
+// CHECK: linalg.copy ins(%[[VIEW]] {{.*}} outs(%[[COPY:.*]] : memref<4xf32>)
+// CHECK: scf.for
+// CHECK-NEXT: memref.store %{{.*}}, %[[COPY]]
+// CHECK-NEXT: }
+func.func @a_loop_carries_contiguous_buffers(%value: f32, %n: index) -> tensor<4xf32> {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %empty = tensor.empty() : tensor<8xf32>
+  %whole = linalg.fill ins(%value : f32) outs(%empty : tensor<8xf32>) -> tensor<8xf32>
+  %odd = tensor.extract_slice %whole[1] [4] [2] : tensor<8xf32> to tensor<4xf32>
+  %y = scf.for %i = %c0 to %n step %c1 iter_args(%x = %odd) -> tensor<4xf32> {
+    %next = tensor.insert %value into %x[%i] : tensor<4xf32>
+    scf.yield %next : tensor<4xf32>
+  }
+  return %y : tensor<4xf32>
+}

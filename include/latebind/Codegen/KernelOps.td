@@ -247,6 +247,17 @@ def Kernel_YieldOp : Kernel_Op<"yield", [
   let assemblyFormat = "$value attr-dict `:` type($value)";
 }
 
+def Kernel_ContiguousOp : Kernel_Op<"contiguous", [
+    Pure, AllTypesMatch<["source", "result"]>]> {
+  let summary = "The same tensor, in a buffer that has the identity layout";
+  let description = [{
+    That is the source's own buffer, or a copy if the source is a strided view.
+  }];
+  let arguments = (ins AnyRankedTensor:$source);
+  let results = (outs AnyRankedTensor:$result);
+  let assemblyFormat = "$source attr-dict `:` type($source)";
+}
+
 def Kernel_RowsOp : Kernel_Op<"rows", [NoTerminator, RecursiveMemoryEffects,
                                        SingleBlock]> {
   let summary = "Kernels that may run together, a few rows at a time";

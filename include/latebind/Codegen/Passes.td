@@ -111,9 +111,10 @@ def BufferizePass : Pass<"codegen-bufferize", "::mlir::ModuleOp"> {
     producer of an inserted slice, or of a tensor that is padded, writes in
     place. A large variable of which slices are replaced is writable, and is
     marked `kernel.edited`. A long chain of edits is analysed in pieces, which
-    still share one buffer.
+    still share one buffer. What a loop or a branch carries is contiguous.
   }];
-  let dependentDialects = ["::mlir::arith::ArithDialect",
+  let dependentDialects = ["::latebind::kernel::KernelDialect",
+                           "::mlir::arith::ArithDialect",
                            "::mlir::bufferization::BufferizationDialect",
                            "::mlir::linalg::LinalgDialect",
                            "::mlir::memref::MemRefDialect"];

@@ -243,6 +243,30 @@ def test_a_write_does_not_copy_the_list(grows):
     np.testing.assert_array_equal(sums(np.ones(2, "float32"), count)[:, 1], np.arange(count) + 2)
 
 
+def add_to_row(tf, x, i):
+    return tf.tensor_scatter_nd_add(x, [[i], [0]], x[:2] * 0.01)
+
+
+def branch_to_row(tf, x, i):
+    return tf.cond(x[i, 0] > 0, lambda: x, lambda: add_to_row(tf, x, i))
+
+
+def loop_over_rows(tf, x, end, step=add_to_row):
+    return tf.while_loop(lambda i, _: i < end, lambda i, x: (i + 1, step(tf, x, i)), (0, x))[1]
+
+
+@pytest.mark.parametrize("step", [add_to_row, branch_to_row, loop_over_rows])
+def test_a_long_chain_in_a_loop(step):
+    """Compiling would never end if each step doubled the work."""
+
+    def chain(tf, x, i):
+        for _ in range(70):
+            x = step(tf, x, i)
+        return x
+
+    check(lambda tf, x: loop_over_rows(tf, x[:, 1:], 3, chain), data(3, 4), data(5, 4))
+
+
 def test_variables_in_a_loop():
     total = latebind.Variable([0.0, 0.0])
 

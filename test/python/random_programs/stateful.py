@@ -19,14 +19,17 @@ EXPRESSIONS = {
         "tf.reshape(tf.transpose({matrix}), [ROWS, COLUMNS])",
         "tf.reshape(tf.reshape({matrix}, [-1]), [ROWS, COLUMNS])",
         "tf.concat([{matrix}[:9], {matrix}[9:]], 0)",
+        "tf.concat([{matrix}, {matrix}], 1)[:, 7 : 7 + COLUMNS]",
     ],
     "row": ["{matrix}[{index}]", "tf.reduce_sum({rows}, 0)", "{row} - {row}"],
     "index": ["({index} * 7 + {row}[3]) % ROWS"],
     "rows": ["tf.concat([{rows}[:5], {row}[None]], 0)", "{rows}[1:]", "{matrix}[: {index} % 4]"],
 }
+EDITED = {name: EDIT.format(how="add", target=name) for name in "ab"}
 ASSIGNMENTS = [
     *["a.assign({matrix})", "b.assign_add({matrix})"],
-    *[f"{name}.assign({EDIT.format(how='add', target=name)})" for name in "aab"],
+    *[f"{name}.assign({EDITED[name]})" for name in "aab"],
+    f"a.assign(tf.cond({{index}} < 40, a.read_value, lambda: {EDITED['a']}))",
 ]
 MAX_DEPTH = 2
 
@@ -62,7 +65,7 @@ class Block:
 
     def write_assignments(self):
         # Bufferization cuts up a long chain of edits.
-        count = self.rng.choice([1] * 15 + [20])
+        count = self.rng.choice([1] * 30 + [20, 20, 70])
         statement = self.rng.choice(ASSIGNMENTS)
         self.lines += [statement.format_map(self) for _ in range(count)]
 
