@@ -5,7 +5,7 @@
 from pathlib import Path
 
 import numpy as np
-from commands import refused, run
+from commands import refused
 from hosts import Program
 from late_harness import SharedLibrary
 from safetensors.numpy import save_file
@@ -45,12 +45,11 @@ expected = write_model(3)
 for flags in [], ["--keep-variables"]:
     SharedLibrary("model.mlir", WEIGHTS, *flags).check("look_up", {"input_0": IDS}, expected)
     assert Path("libmodel.so").stat().st_size > 2**31
-for host in "guarded", "aarch64":
+for host in "guarded", "aarch64", "aarch64-shared":
     [got] = Program(host, "model.mlir", WEIGHTS).call("look_up", [IDS])
     np.testing.assert_array_equal(got, expected, host)
-ARM = "latebind-compile", "model.mlir", WEIGHTS, "--target=aarch64-linux-gnu"
-run(*ARM, "-o", "libmodel.so")
 
 expected = write_model(6)
 SharedLibrary("model.mlir", WEIGHTS).check("look_up", {"input_0": IDS}, expected)
+ARM = "latebind-compile", "model.mlir", WEIGHTS, "--target=aarch64-linux-gnu"
 refused("more than the limit on AArch64", *ARM, "-o", "model.o")

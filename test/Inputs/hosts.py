@@ -27,6 +27,8 @@ class Host:
     threads: int = 1
     #: Whether code for AVX-512 is rebuilt with the instructions of AVX2.
     narrows: bool = False
+    #: What the model is compiled to, and the host linked with.
+    library: str = "model.o"
 
 
 LEVELS = "--cpu=x86-64-v2,x86-64-v3,x86-64-v4"
@@ -39,6 +41,12 @@ HOSTS = {
         "aarch64-linux-gnu-gcc -static",
         "qemu-aarch64",
         threads=2,
+    ),
+    "aarch64-shared": Host(
+        "--target=aarch64-linux-gnu --cpu=generic",
+        "aarch64-linux-gnu-gcc",
+        "qemu-aarch64 -L /usr/aarch64-linux-gnu -E LD_LIBRARY_PATH=.",
+        library="libmodel.so",
     ),
     "avx512": Host("--cpu=x86-64-v4", threads=3, narrows=True),
     "sse": Host(LEVELS, "cc -static", "qemu-x86_64 -cpu Nehalem"),
@@ -77,11 +85,11 @@ class Program:
         if self.host.narrows:
             compile_narrowed(model, flags)
         else:
-            run("latebind-compile", model, "-o", "model.o", *flags)
+            run("latebind-compile", model, "-o", self.host.library, *flags)
         run(
             *self.host.cc.split(),
             *[HERE / "host.c", f"-I{HERE.parents[1]}/include", "-Ddescribe=model_describe"],
-            *["model.o", "-lm", "-pthread", "-o", self.path],
+            *[self.host.library, "-lm", "-pthread", "-o", self.path],
         )
 
     def call(self, entry, inputs):
