@@ -157,11 +157,10 @@ InferredFacts ShapeAnalysis::infer(Operation *op,
         if (isa<LateDialect>(op->getDialect()))
           return op->emitOpError("must be resolved before shapes are inferred");
         // What remains is arithmetic on scalars.
-        TensorFacts scalar = TensorFacts::ranked({});
         APInt constant;
         if (matchPattern(op, m_ConstantInt(&constant)))
-          scalar.elements = Dims{constant.getSExtValue()};
-        return scalar;
+          return TensorFacts::scalar(constant.getSExtValue());
+        return TensorFacts::ranked({});
       });
 }
 

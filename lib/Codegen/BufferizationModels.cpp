@@ -63,11 +63,9 @@ struct ViewModel : BufferizableOpInterface::ExternalModel<Model, ViewOp> {
       return failure();
     MemRefType type =
         Model::getViewType(view, cast<MemRefType>(source->getType()));
-    FailureOr<Value> result =
-        Model::createView(rewriter, view, *source, type, options);
-    if (failed(result))
-      return failure();
-    replaceOpWithBufferizedValues(rewriter, op, *result);
+    ImplicitLocOpBuilder b(op->getLoc(), rewriter);
+    replaceOpWithBufferizedValues(rewriter, op,
+                                  Model::createView(b, view, *source, type));
     return success();
   }
 };
@@ -93,36 +91,24 @@ struct ReshapeModel : ViewModel<ReshapeModel, native::ReshapeOp> {
         op.getContext(), offset, type.getStridesAndOffset().first));
   }
 
-  static FailureOr<Value> createView(RewriterBase &rewriter,
-                                     native::ReshapeOp op, Value source,
-                                     MemRefType type,
-                                     const BufferizationOptions &options) {
-    Location loc = op.getLoc();
-    if (!isContiguous(cast<MemRefType>(source.getType()))) {
-      Value copy = memref::AllocOp::create(
-          rewriter, loc, memref::getMixedSizes(rewriter, loc, source),
-          type.getElementType());
-      if (failed(options.createMemCpy(rewriter, loc, source, copy)))
-        return failure();
-      source = copy;
-    }
+  static Value createView(ImplicitLocOpBuilder &b, native::ReshapeOp op,
+                          Value source, MemRefType type) {
+    if (!isContiguous(cast<MemRefType>(source.getType())))
+      source = createCopy(b, source);
     auto [staticStrides, staticOffset] = type.getStridesAndOffset();
-    OpFoldResult offset = rewriter.getIndexAttr(staticOffset);
+    OpFoldResult offset = b.getIndexAttr(staticOffset);
     if (ShapedType::isDynamic(staticOffset))
-      offset = memref::ExtractStridedMetadataOp::create(rewriter, loc, source)
-                   .getOffset();
+      offset = memref::ExtractStridedMetadataOp::create(b, source).getOffset();
     SmallVector<OpFoldResult> sizes = op.getMixedSizes();
     SmallVector<OpFoldResult> strides =
         getAsIndexOpFoldResult(op.getContext(), staticStrides);
     for (int64_t dim = type.getRank() - 2; dim >= 0; --dim)
       if (ShapedType::isDynamic(staticStrides[dim]))
-        strides[dim] = rewriter.createOrFold<arith::MulIOp>(
-            loc,
-            getValueOrCreateConstantIndexOp(rewriter, loc, strides[dim + 1]),
-            getValueOrCreateConstantIndexOp(rewriter, loc, sizes[dim + 1]));
-    return memref::ReinterpretCastOp::create(rewriter, loc, type, source,
-                                             offset, sizes, strides)
-        .getResult();
+        strides[dim] = b.createOrFold<arith::MulIOp>(
+            getValueOrCreateConstantIndexOp(b, b.getLoc(), strides[dim + 1]),
+            getValueOrCreateConstantIndexOp(b, b.getLoc(), sizes[dim + 1]));
+    return memref::ReinterpretCastOp::create(b, type, source, offset, sizes,
+                                             strides);
   }
 };
 
@@ -145,11 +131,8 @@ struct StretchModel : ViewModel<StretchModel, native::StretchOp> {
         StridedLayoutAttr::get(op.getContext(), offset, strides));
   }
 
-  static FailureOr<Value> createView(RewriterBase &rewriter,
-                                     native::StretchOp op, Value source,
-                                     MemRefType type,
-                                     const BufferizationOptions &) {
-    ImplicitLocOpBuilder b(op.getLoc(), rewriter);
+  static Value createView(ImplicitLocOpBuilder &b, native::StretchOp op,
+                          Value source, MemRefType type) {
     auto layout = memref::ExtractStridedMetadataOp::create(b, source);
     auto [staticStrides, staticOffset] = type.getStridesAndOffset();
     auto mix = [&](int64_t known, Value value) -> OpFoldResult {
@@ -170,9 +153,8 @@ struct StretchModel : ViewModel<StretchModel, native::StretchOp> {
           repeats, zero, layout.getStrides()[axis]);
     }
     return memref::ReinterpretCastOp::create(
-               b, type, source, mix(staticOffset, layout.getOffset()),
-               op.getMixedSizes(), strides)
-        .getResult();
+        b, type, source, mix(staticOffset, layout.getOffset()),
+        op.getMixedSizes(), strides);
   }
 };
 

@@ -104,9 +104,7 @@ InferredFacts latebind::inferArithmetic(ShapeSolver &solver, IntegerOp op,
 
 InferredFacts latebind::inferNegation(ShapeSolver &solver,
                                       const TensorFacts &input) {
-  TensorFacts zero = TensorFacts::ranked({});
-  zero.elements = Dims{0};
-  return inferArithmetic(solver, IntegerOp::Sub, zero, input);
+  return inferArithmetic(solver, IntegerOp::Sub, TensorFacts::scalar(0), input);
 }
 
 InferredFacts latebind::inferMatmul(ShapeSolver &solver, const TensorFacts &lhs,

@@ -13,35 +13,29 @@ TensorFacts latebind::inferShapeOf(const TensorFacts &input) {
   return result;
 }
 
-static TensorFacts scalar(const Dim &element) {
-  TensorFacts result = TensorFacts::ranked({});
-  result.elements = Dims{element};
-  return result;
-}
-
 InferredFacts latebind::inferDim(ShapeSolver &solver, const TensorFacts &input,
                                  int64_t axis) {
   if (!input.hasRank())
-    return scalar(solver.addOpaque());
+    return TensorFacts::scalar(solver.addOpaque());
   FailureOr<int64_t> normalized = normalizeAxis(solver, axis, input.getRank());
   if (failed(normalized))
     return failure();
-  return scalar((*input.dims)[*normalized]);
+  return TensorFacts::scalar((*input.dims)[*normalized]);
 }
 
 InferredFacts latebind::inferExtract(ShapeSolver &solver,
                                      const TensorFacts &input,
                                      int64_t position) {
   if (!input.hasRank())
-    return scalar(solver.addOpaque());
+    return TensorFacts::scalar(solver.addOpaque());
   if (failed(solver.requireAtLeast(product(*input.dims) - 1, position,
                                    ShapeMessage()
                                        << "a tensor of shape " << *input.dims
                                        << " has no element " << position)))
     return failure();
   if (std::optional<Dims> elements = solver.getElements(input))
-    return scalar((*elements)[position]);
-  return scalar(solver.getElement(input.value, position));
+    return TensorFacts::scalar((*elements)[position]);
+  return TensorFacts::scalar(solver.getElement(input.value, position));
 }
 
 InferredFacts latebind::inferSetShape(ShapeSolver &solver,

@@ -22,6 +22,11 @@ struct TensorFacts {
     facts.dims = std::move(dims);
     return facts;
   }
+  static TensorFacts scalar(const Dim &element) {
+    TensorFacts facts = ranked({});
+    facts.elements = Dims{element};
+    return facts;
+  }
 
   bool hasRank() const { return dims.has_value(); }
   int64_t getRank() const { return dims->size(); }

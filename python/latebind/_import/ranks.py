@@ -38,7 +38,7 @@ def _is_random(nodes: dict[str, Any], edge: str) -> bool:
 def _needed_rank(nodes: dict[str, Any], user: Any, position: int) -> int | None:
     if position < len(_OPERAND_RANKS.get(user.op, ())):
         return _OPERAND_RANKS[user.op][position]
-    if (user.op, position) in (("Switch", 1), ("If", 0), ("StatelessIf", 0)):
+    if (user.op, position) == ("Switch", 1) or (user.op in protos.IF_OPS and position == 0):
         return 0
     return 0 if user.op in _DROPOUT and _is_random(nodes, user.input[1 - position]) else None
 

@@ -65,7 +65,7 @@ def _tensor_scatter(verb: str, kind: str | None) -> Any:
         if kind in ("min", "max") and values.dtype.is_floating:
             # In TensorFlow a NaN in the tensor stays, but one in the updates changes nothing.
             neutral = math.inf if kind == "min" else -math.inf
-            values = logic.where(logic.not_equal(values, values), neutral, values)
+            values = logic.where(logic.is_nan(values), neutral, values)
         return _scatter_nd(x, indices, -values if verb == "sub" else values, kind)
 
     return op(f"TensorScatter{verb.capitalize()}", f"tensor_scatter_nd_{verb}")(apply)

@@ -51,16 +51,19 @@ def _to_rgb(node: Node, images: Tensor) -> Tensor:
     return shaping.stack([share * value for share in shares], -1)
 
 
-@translates("AdjustHue", "AdjustSaturation")
-def _adjust_color(node: Node, images: Tensor, amount: Tensor) -> Any:
+@translates("AdjustHue")
+def _hue(node: Node, images: Tensor, turn: Tensor) -> Any:
     # The hue turns within each pixel's own range, which may be below zero.
-    least = reductions.reduce_min(images, -1, keepdims=True) if node.op == "AdjustHue" else 0
+    least = reductions.reduce_min(images, -1, keepdims=True)
     hue, saturation, value = shaping.unstack(_to_hsv(node, images - least), 3, -1)
-    if node.op == "AdjustHue":
-        hue = (hue + amount) % 1
-    else:
-        saturation = arithmetic.clip_by_value(saturation * amount, 0, 1)
-    return _to_rgb(node, shaping.stack([hue, saturation, value], -1)) + least
+    return _to_rgb(node, shaping.stack([(hue + turn) % 1, saturation, value], -1)) + least
+
+
+@translates("AdjustSaturation")
+def _saturation(node: Node, images: Tensor, factor: Tensor) -> Tensor:
+    hue, saturation, value = shaping.unstack(_to_hsv(node, images), 3, -1)
+    saturation = arithmetic.clip_by_value(saturation * factor, 0, 1)
+    return _to_rgb(node, shaping.stack([hue, saturation, value], -1))
 
 
 def _sample_points(start: Tensor, end: Tensor, count: int, size: Any) -> Any:
