@@ -14,6 +14,7 @@ from .._core.arrays import Array
 from .._core.syntax import Dims, Size
 from . import protos
 from .candidates import Candidates
+from .handover import stated_shape
 from .inline import inline_calls
 from .model import ChoiceNeeded, LoadedModel, Signature, listing
 from .protos import full_name, index_of, node_of
@@ -195,7 +196,7 @@ def cut_model(
     shapes: dict[str, list[Size]] = {}
     for name, tensor in sources.items():
         dims = inputs.get(name)
-        dims = protos.stated_shape(tensors.graph, tensor) if dims is None else dims
+        dims = stated_shape(tensors.graph, tensor) if dims is None else dims
         shapes[name] = list(infer_shape(graph, renamed[tensor], name) if dims is None else dims)
     _name_batch(shapes, model.has_one_batch)
     is_original = sources == signature.inputs and results.items() <= signature.outputs.items()

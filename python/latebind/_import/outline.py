@@ -4,6 +4,7 @@ from typing import Any
 
 from .._core.description import EntryInfo, TensorInfo, VariableInfo
 from . import protos
+from .handover import stated_shape
 from .model import LoadedModel
 
 
@@ -14,7 +15,7 @@ def _dims(shape: protos.Shape) -> list[int | str] | None:
 def describe_tensor(graph: Any, name: str, tensor: str) -> TensorInfo:
     dtypes = protos.output_types(protos.by_name(graph)[protos.node_of(tensor)])
     dtype = dtypes[protos.index_of(tensor)].name if dtypes else "?"
-    return TensorInfo(name, dtype, _dims(protos.stated_shape(graph, tensor)))
+    return TensorInfo(name, dtype, _dims(stated_shape(graph, tensor)))
 
 
 def outline(model: LoadedModel) -> tuple[list[EntryInfo], list[VariableInfo]]:

@@ -186,34 +186,3 @@ def fill_tables_first(graph: Any, fillers: Collection[str]) -> None:
             if table.name in filler.input:
                 filler.input[:] = [empty.name if x == table.name else x for x in filler.input]
                 table.input.append(f"^{filler.name}")
-
-
-def open_session(graph: Any, *, optimizes: bool = True) -> Any:
-    """Returns a session of TensorFlow's on a GraphDef."""
-    config = tf.compat.v1.ConfigProto(allow_soft_placement=True, device_count={"GPU": 0})
-    config.graph_options.rewrite_options.disable_meta_optimizer = not optimizes
-    with tf.Graph().as_default():
-        tf.import_graph_def(graph, name="")
-        return tf.compat.v1.Session(config=config)
-
-
-def stated_shape(graph: Any, tensor: str) -> Shape:
-    """Returns what the graph says of a tensor's shape, or else what TensorFlow infers."""
-    node = by_name(graph)[node_of(tensor)]
-    values = attributes(node)
-    if "_output_shapes" in values and index_of(tensor) < len(values["_output_shapes"].list.shape):
-        shape = read_shape(values["_output_shapes"].list.shape[index_of(tensor)])
-        if shape is not None:
-            return shape
-    if node.op in PLACEHOLDER_OPS:
-        shape = read_shape(values["shape"].shape) if "shape" in values else None
-        # Old graphs, and frozen ones that lost their version, write an unknown shape as a scalar's.
-        return None if shape == [] and graph.versions.producer <= 21 else shape
-    if "output_shapes" in values and index_of(tensor) < len(values["output_shapes"].list.shape):
-        return read_shape(values["output_shapes"].list.shape[index_of(tensor)])
-    try:
-        with tf.Graph().as_default():
-            (found,) = tf.import_graph_def(extract(graph, [tensor]), return_elements=[tensor])
-    except (tf.errors.OpError, TypeError, ValueError):
-        return None
-    return None if found.shape.rank is None else list(found.shape.as_list())

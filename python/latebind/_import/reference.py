@@ -7,8 +7,8 @@ import numpy as np
 import tensorflow as tf
 
 from .._core.arrays import Array
-from . import protos
 from .cut import Cut
+from .handover import open_session
 
 Arrays = dict[str, Array]
 
@@ -18,7 +18,7 @@ _TIME_LIMIT_MS = 120_000
 
 class Reference:
     def __init__(self, cut: Cut, variables: Mapping[str, Array]) -> None:
-        self.cut, self.session = cut, protos.open_session(cut.graph)
+        self.cut, self.session = cut, open_session(cut.graph)
         self.first_values, self.assignments = {}, []
         with self.session.graph.as_default() as graph:
             for node in cut.variables:

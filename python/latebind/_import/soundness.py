@@ -62,6 +62,12 @@ def check_node(node: Any) -> None:
                 f"the attribute {attribute.name} of node '{node.name}' must be of type "
                 f"{attribute.type}"
             )
+    if "value" in node.attr and node.op in ("Const", "HostConst"):
+        held = protos.read_dtype(node.attr["value"].tensor.dtype)
+        if [held] != protos.output_types(node):
+            raise ValueError(
+                f"the constant '{node.name}' holds {held.name}, which is not its dtype"
+            )
     given = sum(not edge.startswith("^") for edge in node.input)
     if given != (needed := len(protos.input_types(node))):
         raise ValueError(f"node '{node.name}' has {given} inputs, but {node.op} takes {needed}")

@@ -64,6 +64,18 @@ def test_a_graph(message, tmp_path):
 
 
 @pytest.mark.parametrize(
+    ("flags", "message"), [(["--output=y"], "'begin' holds int64"), ([], "--output")]
+)
+def test_a_constant_of_another_dtype_than_it_says(flags, message, tmp_path):
+    """TensorFlow's shape rules would abort, even when asked only to describe the outputs."""
+    begin = integer("begin", 0, 1).replace("dtype: DT_INT32", "dtype: DT_INT64")
+    sliced = node("y", "StridedSlice", "x", "begin", "one", "one", T=FLOAT, Index=INT)
+    graph = X + begin + integer("one", 1, 1) + sliced + node("z", "Neg", "x", T=FLOAT)
+    (tmp_path / "graph.pbtxt").write_text(graph)
+    assert message in refusal(tmp_path / "graph.pbtxt", *flags)
+
+
+@pytest.mark.parametrize(
     "value", ["100000.5", "1e30", '"one"', pytest.param("[" * 5000, id="deep")]
 )
 def test_a_value_that_does_not_fit(value, tmp_path):

@@ -14,6 +14,7 @@ from tensorflow.core.protobuf import trackable_object_graph_pb2
 from ..._core.arrays import Array
 from .. import protos
 from ..detect import read_start
+from ..handover import open_session
 from ..model import cause
 
 _OBJECT_GRAPH = "_CHECKPOINTABLE_OBJECT_GRAPH"
@@ -116,7 +117,7 @@ def restore(meta_graph: Any, prefix: Path, variables: Sequence[Any]) -> list[Arr
     graph = protos.extract(meta_graph.graph_def, roots + [node.name for node in variables])
     _pack_cudnn_weights(graph)
     try:
-        with protos.open_session(graph, optimizes=False) as session:
+        with open_session(graph, optimizes=False) as session:
             session.run(initializers)
             session.run(saver.restore_op_name, {saver.filename_tensor_name: str(prefix.absolute())})
             values = session.run([_read(session, node) for node in variables])
