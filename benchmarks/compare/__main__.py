@@ -1,4 +1,4 @@
-"""Times Latebind beside ONNX Runtime, LiteRT, OpenVINO, TensorFlow, XLA and IREE."""
+"""Prepares each row, times it, and reports."""
 
 import argparse
 import json
@@ -10,63 +10,14 @@ from importlib.metadata import version
 from pathlib import Path
 
 from . import prepare
+from .arguments import parse_arguments
 from .measure import Result, measure, measure_peak
 from .report import Line, Run, draw_chart, write_headline, write_tables
-from .rows import OUTPUT, ROOT, ROWS, Row, row_of_path
+from .rows import OUTPUT, ROOT, Row
 from .runtimes import PEERS
 
 PAGE = ROOT / "docs" / "performance.md"
 BEGIN, END = "<!-- benchmarks/run --publish writes from here -->\n", "<!-- to here. -->\n"
-
-
-def parse_shape(text: str) -> tuple[str, list[int]]:
-    name, _, dims = text.rpartition("=")
-    if not name or not re.fullmatch(r"\d+(,\d+)*", dims):
-        raise argparse.ArgumentTypeError(f"'{text}' is not like x=32,784")
-    return name, [int(dim) for dim in dims.split(",")]
-
-
-def parse_arguments() -> argparse.Namespace:
-    parser = argparse.ArgumentParser("benchmarks/run", description=__doc__)
-    add = parser.add_argument
-    add(
-        "rows",
-        nargs="*",
-        metavar="ROW",
-        help="the path of a TensorFlow or Keras model, or the start of some of these names: "
-        + ", ".join(row.name for row in ROWS),
-    )
-    add(
-        "--input",
-        action="append",
-        default=[],
-        type=parse_shape,
-        metavar="NAME=DIMS",
-        help="an input of a path's model, and the shape to time; without it, dynamic dims are 1",
-    )
-    add("--output", action="append", default=[], metavar="NAME", help="an output of that model")
-    add("--threads", nargs="+", type=int, default=[1, 2], metavar="N", help="default: 1 2")
-    add("--peers", nargs="*", choices=PEERS, default=list(PEERS), help="default: all")
-    add("--quick", action="store_true", help="only each row's fastest peer of earlier runs")
-    add("--reimport", action="store_true", help="import the models into Latebind again")
-    add("--publish", action="store_true", help="--reimport, and write the figures into the docs")
-    arguments = parser.parse_args()
-
-    rows = []
-    for word in arguments.rows or [""]:
-        named = [row for row in ROWS if row.name == word]
-        named = named or [row for row in ROWS if row.name.startswith(word)]
-        if not named and not Path(word).exists():
-            parser.error(f"'{word}' is neither a row nor a path")
-        rows += named or [row_of_path(Path(word), dict(arguments.input), arguments.output)]
-    cores = len(os.sched_getaffinity(0))
-    if not all(1 <= threads <= cores for threads in arguments.threads):
-        parser.error(f"--threads must be from 1 to this machine's {cores}")
-    if arguments.publish and (arguments.rows or arguments.quick or arguments.peers != list(PEERS)):
-        parser.error("--publish takes every row and every peer")
-    arguments.rows = list({row.name: row for row in rows}.values())
-    arguments.threads = sorted(set(arguments.threads))
-    return arguments
 
 
 def describe_setting(peers: list[str]) -> str:
@@ -82,7 +33,7 @@ def describe_setting(peers: list[str]) -> str:
 def run_line(row: Row, threads: int, arguments: argparse.Namespace) -> Line:
     files: list[tuple[str, Path]] = []
     failed: dict[str, Result] = {}
-    has_static = threads == arguments.threads[0] and not arguments.quick
+    has_static = threads == 1 and not arguments.quick
     for runtime in ["latebind", *["static"] * has_static, *arguments.peers]:
         try:
             if runtime in PEERS:
@@ -120,18 +71,21 @@ def publish(run: Run) -> None:
 def main() -> None:
     arguments = parse_arguments()
     prepare.build_harness()
-    for row in arguments.rows:
-        prepare.convert(row)
-        if arguments.reimport or arguments.publish:
+    prepare.convert(arguments.rows, arguments.peers)
+    if arguments.reimport or arguments.publish:
+        for row in arguments.rows:
             prepare.forget_import(row)
 
     run = Run(describe_setting(arguments.peers), 0, [])
     for row in arguments.rows:
         for threads in arguments.threads:
             run.peak = max(run.peak, measure_peak())
-            run.lines.append(line := run_line(row, threads, arguments))
+            line = run_line(row, threads, arguments)
+            if threads > 1:
+                line.keep_faster_peers(run.lines[-1])
+            run.lines.append(line)
             times = ", ".join(f"{name} {time * 1e6:.1f}" for name, time in line.times.items())
-            print(f"{row.name}, threads {threads}, µs: {times}", file=sys.stderr)
+            print(f"{row.title}, threads {threads}, µs: {times}", file=sys.stderr)
 
     run.save(OUTPUT / "results.json")
     print(write_tables(run))

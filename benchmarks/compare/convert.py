@@ -60,6 +60,13 @@ def load(path: Path) -> tuple[Callable[..., Any], dict[str, Any]]:
 
 
 def make_inputs(row: Row, specs: dict[str, Any]) -> Arrays:
+    if row.values:
+        given = dict(np.load(row.values))
+        if len(given) == len(specs) == 1:  # Keras invents the name of a lone input.
+            return dict(zip(specs, given.values(), strict=True))
+        if given.keys() != specs.keys():
+            sys.exit(f"{row.values} has {sorted(given)}, but the inputs are {sorted(specs)}")
+        return dict(sorted(given.items()))
     random = np.random.default_rng(0)
     inputs = {}
     for name, spec in sorted(specs.items()):
@@ -165,7 +172,7 @@ def attempt(convert: Callable[..., None], *arguments: Any) -> None:
         failure.write_text(f"{type(error).__name__}: {error}")
 
 
-def convert_row(row: Row) -> None:
+def convert_row(row: Row, peers: list[str]) -> None:
     build_model(row)
     folder = row.folder
     folder.mkdir(parents=True, exist_ok=True)
@@ -177,15 +184,16 @@ def convert_row(row: Row) -> None:
     np.savez(folder / "expected.npz", *forms["model"](*map(tf.constant, inputs.values())))
     attempt(to_graph, forms["model"], folder / "model.pb")
     attempt(to_onnx, forms["model"], folder / "model.onnx")
-    attempt(to_iree, forms["model"], folder / "model.vmfb")
     for path in set(row.model_folder.glob("*.keras")) - {row.source}:
         forms[path.stem] = freeze(load(path)[0], inputs)
     for name, frozen in forms.items():
         attempt(to_litert, frozen, folder / f"{name}.tflite")
     for path in row.model_folder.glob("*.onnx"):
         attempt(to_static_onnx, path, inputs, folder / path.name)
-    if not (folder / "model.vmfb").exists():
-        attempt(onnx_to_iree, folder / "model.onnx", folder / "model-onnx.vmfb")
+    if "iree" in peers:  # Its compiler takes longer than all the other converters.
+        attempt(to_iree, forms["model"], folder / "model.vmfb")
+        if not (folder / "model.vmfb").exists():
+            attempt(onnx_to_iree, folder / "model.onnx", folder / "model-onnx.vmfb")
     for path in [*folder.glob("*.pb"), *folder.glob("*.onnx")]:
         attempt(to_openvino, path, folder / f"{path.name.replace('.', '-')}.xml")
 
@@ -197,4 +205,6 @@ def convert_row(row: Row) -> None:
 
 
 if __name__ == "__main__":
-    convert_row(pickle.load(sys.stdin.buffer))
+    rows, peers = pickle.load(sys.stdin.buffer)
+    for row in rows:
+        convert_row(row, peers)

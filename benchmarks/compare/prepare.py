@@ -38,13 +38,21 @@ def host_cpu() -> str:
     return str(re.findall(r'"-target-cpu" "(.+?)"', text)[0])
 
 
-def convert(row: Row) -> None:
-    if not row.facts.exists():
+def convert(rows: list[Row], peers: list[str]) -> None:
+    """Converts what is missing in one process, since TensorFlow is slow to import."""
+
+    def is_converted(row: Row) -> bool:
+        tried = (any(row.folder.glob(f"*{PEERS[peer].suffix}*")) for peer in peers)
+        return row.facts.exists() and all(tried)
+
+    rows = [row for row in rows if not is_converted(row)]
+    for row in rows:
         print(f"{row.title}: converting it for the peers, once", file=sys.stderr)
         if not row.is_built_in and not row.model_folder.exists():
             script, saved = Path(__file__).with_name("normalize.py"), row.model_folder / "model"
             _run(LATEBIND.with_name("python"), script, saved, row.model, *row.flags)
-        _run(sys.executable, "-m", "compare.convert", input=pickle.dumps(row))
+    if rows:
+        _run(sys.executable, "-m", "compare.convert", input=pickle.dumps((rows, peers)))
 
 
 def find_files(row: Row, peer: str) -> list[Path]:

@@ -40,6 +40,13 @@ class Line:
         times = self.times
         return min(times.keys() & PEERS.keys(), key=times.__getitem__, default=None)
 
+    def keep_faster_peers(self, fewer_threads: "Line") -> None:
+        """Gives each peer its result with fewer threads, if that is better."""
+        times = self.times
+        for peer, seconds in fewer_threads.times.items():
+            if peer in PEERS and seconds < times.get(peer, math.inf):
+                self.results[peer] = fewer_threads.results[peer]
+
     def speed(self, runtime: str = "latebind") -> float | None:
         """Returns the fastest peer's time over the runtime's."""
         times, peer = self.times, self.fastest_peer
@@ -92,19 +99,6 @@ def _summary(lines: list[Line]) -> str:
         f"Geometric mean **{mean:.2f}x** over {len(speeds)} of {len(lines)} rows. "
         f"The least is {speeds[least]:.2f}x ({least})."
     )
-
-
-def _summary_with_fewer_threads(run: Run, threads: int) -> str:
-    """Some peers are slower with more threads, which flatters Latebind on small rows."""
-    best: dict[str, float] = {}
-    for line in run.lines:
-        if line.threads <= threads and (peer := line.fastest_peer):
-            best[line.name] = min(line.times[peer], best.get(line.name, math.inf))
-    speeds = [best[x.name] / x.times["latebind"] for x in run.at(threads) if x.speed()]
-    if threads == run.thread_counts[0] or not speeds:
-        return ""
-    mean = _mean(speeds)
-    return f"If each peer may use fewer threads where that is faster, the mean is {mean:.2f}x."
 
 
 def _times_table(run: Run, threads: int) -> str:
@@ -181,10 +175,8 @@ def write_tables(run: Run) -> str:
     parts = [f"{run.setting} One core's FMA peak is {run.peak / 1e9:.0f} GFLOP/s."]
     for threads in run.thread_counts:
         parts += [f"### {_threads(threads)}", _times_table(run, threads), _summary(run.at(threads))]
-        parts.append(_summary_with_fewer_threads(run, threads))
     parts.append(_failures(run))
-    if run.at(1):
-        parts += ["### Footprint at 1 thread", _footprint_table(run.at(1))]
+    parts += ["### Footprint at 1 thread", _footprint_table(run.at(1))]
     parts += ["### Dynamic dims, threads and allocations", _latebind_table(run)]
     return "\n\n".join(filter(None, parts)) + "\n"
 

@@ -24,6 +24,8 @@ class Row:
     shapes: dict[str, list[int]] = field(default_factory=dict)
     # What `latebind import` needs besides the path.
     flags: tuple[str, ...] = ()
+    # An .npz file of inputs, which take the place of random ones.
+    values: Path | None = None
 
     @property
     def is_built_in(self) -> bool:
@@ -37,7 +39,9 @@ class Row:
     @property
     def model_folder(self) -> Path:
         """Holds what the rows of one model share, such as Latebind's source."""
-        return CACHE / "models" / (self.model if self.is_built_in else self.name)
+        if self.is_built_in:
+            return CACHE / "models" / self.model
+        return CACHE / "models" / _name_after(self.flags, Path(self.model))
 
     @property
     def source(self) -> Path:
@@ -64,12 +68,20 @@ ROWS = [
 ]
 
 
-def row_of_path(path: Path, shapes: dict[str, list[int]], outputs: list[str]) -> Row:
-    """Returns a row for a user's model, named so that a changed model is converted again."""
-    path = path.resolve()
-    # A checkpoint's files share a prefix.
-    files = sorted(path.rglob("*") if path.is_dir() else path.parent.glob(f"{escape(path.stem)}*"))
-    flags = (*(f"--input={name}" for name in shapes), *(f"--output={name}" for name in outputs))
-    stamp = repr([path, shapes, flags, *((file, file.stat().st_mtime_ns) for file in files)])
-    digest = hashlib.sha256(stamp.encode()).hexdigest()[:8]
-    return Row(f"user-{digest}", path.name, str(path), shapes=shapes, flags=flags)
+def _name_after(settings: object, *paths: Path) -> str:
+    """Returns a name that changes with the settings or the files, so that no cache is stale."""
+    stamps = []
+    for path in paths:
+        # A checkpoint's files share a prefix.
+        files = path.rglob("*") if path.is_dir() else path.parent.glob(f"{escape(path.stem)}*")
+        stamps += sorted((file, file.stat().st_mtime_ns) for file in files)
+    return "user-" + hashlib.sha256(repr([settings, paths, stamps]).encode()).hexdigest()[:8]
+
+
+def row_of_path(
+    path: Path, title: str, shapes: dict[str, list[int]], flags: list[str], values: Path | None
+) -> Row:
+    """Returns a row for a user's model."""
+    path, values = path.resolve(), values and values.resolve()
+    name = _name_after([shapes, flags], path, *[values] if values else [])
+    return Row(name, title, str(path), shapes=shapes, flags=tuple(flags), values=values)

@@ -48,7 +48,20 @@ class _Tensor(ctypes.Structure):
         ("shape", ctypes.c_int64 * 16),
     )
 
+    @property
+    def dims(self) -> Any:
+        return self.shape[: self.rank]
+
+    @property
+    def element(self) -> Any:
+        return np.dtype(self.DTYPES[self.dtype])
+
+    def read(self) -> Any:
+        data = ctypes.string_at(self.data, int(np.prod(self.dims)) * self.element.itemsize)
+        return np.frombuffer(data, self.element).reshape(self.dims)
+
     def bind(self, array: Any) -> None:
+        self.array = array  # Keeps its memory alive.
         self.data, self.rank = array.ctypes.data, array.ndim
         self.dtype = self.DTYPES.index(array.dtype.name)
         self.shape[: array.ndim] = array.shape
@@ -75,15 +88,15 @@ def latebind(path: Path, inputs: Arrays, threads: int) -> Loaded:
         name = harness.inputName(index).decode() if len(inputs) > 1 else next(iter(inputs))
         harness.input(index).contents.bind(inputs[name])
     check(harness.inferShapes())
-    results = []
-    for index in range(harness.countOutputs()):
-        tensor = harness.output(index).contents
-        results.append(aligned(tensor.shape[: tensor.rank], tensor.DTYPES[tensor.dtype]))
-        tensor.bind(results[-1])
+    tensors = [harness.output(index).contents for index in range(harness.countOutputs())]
+    for tensor in tensors:
+        # The library lends an output whose shape depends on the data.
+        if -1 not in tensor.dims:
+            tensor.bind(aligned(tensor.dims, tensor.element))
 
     def outputs() -> list[Any]:
         check(harness.invoke())
-        return results
+        return [tensor.read() for tensor in tensors]
 
     return Loaded(harness.invoke, outputs, harness.countAllocations)
 
