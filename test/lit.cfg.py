@@ -18,6 +18,9 @@ config.environment["PATH"] = os.pathsep.join(
 # Tests in any folder can import the modules in test/Inputs.
 config.environment["PYTHONPATH"] = os.path.join(config.test_source_root, "Inputs")
 
+# A test gets all the threads that it asks for, however few CPUs there are.
+config.environment["LATEBIND_CPU_COUNT"] = "1024"
+
 # `--param host=NAME` runs the execution tests in a host of Inputs/hosts.py.
 config.environment["LATEBIND_TEST_HOST"] = lit_config.params.get("host", "")
 

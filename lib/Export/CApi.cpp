@@ -30,7 +30,7 @@ static constexpr StringLiteral kReservedWords =
     "si_int si_lower si_overrun si_pid si_pkey si_ptr si_status si_stime "
     "si_syscall si_timerid si_uid si_upper si_utime si_value "
     "sigev_notify_attributes sigev_notify_function st_atime st_ctime st_mtime "
-    "aligned_alloc clock_gettime quick_exit sched_yield";
+    "aligned_alloc clock_gettime quick_exit sched_getaffinity sched_yield";
 
 /// The C library has names such as timer_create and sem_destroy.
 static constexpr StringLiteral kLibcPrefixes[] = {

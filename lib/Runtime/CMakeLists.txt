@@ -4,11 +4,13 @@ set(sources
   Core/Edits.c
   Core/Entry.c
   Core/Errors.c
+  Core/Governor.c
   Core/Instance.c
   Core/State.c
   Core/Tensors.c
   Core/Variables.c
   Platform/Cpu.c
+  Platform/CpuCount.c
   Platform/Holder.c
   Platform/Threads.c
 )

@@ -1,7 +1,9 @@
-"""Makes TensorFlow the same reference on every machine, before any test imports it."""
+"""Gives the tests the same conditions on every machine, before any of them imports TensorFlow."""
 
 import os
 
 from latebind._import.tensorflow.environment import REFERENCE_ENVIRONMENT
 
 os.environ.update(REFERENCE_ENVIRONMENT)
+# A test gets all the threads that it asks for, however few CPUs there are.
+os.environ["LATEBIND_CPU_COUNT"] = "1024"

@@ -60,6 +60,8 @@ static latebind_status run(latebind_call *call) {
 
   latebind_status status =
       instance->variant->entries[call->entry - instance->model->entries](call);
+  if (call->has_small_tasks && !status)
+    latebind_rt_report_time(call);
   if (call->assigns_state)
     latebind_rt_finish_assignments(instance, /*keep=*/status == LATEBIND_OK);
   if (status || call->purpose == LATEBIND_FOR_RESULTS)

@@ -133,8 +133,8 @@ static const latebind_variant *choose_variant(const latebind_program *program) {
 }
 
 static bool start_pool(latebind_instance *instance) {
-  int32_t count = instance->options.threads - 1;
-  if (count <= 0)
+  int32_t count = latebind_rt_limit_threads(instance->options.threads) - 1;
+  if (count == 0)
     return true;
   instance->pool.workers =
       allocate(&instance->options, count * latebind_rt_worker_bytes);

@@ -4,6 +4,7 @@
 #define LATEBIND_LIB_RUNTIME_INTERNAL_H
 
 #include "../Platform/Libc.h"
+#include "Governor.h"
 #include "latebind/Runtime/Runtime.h"
 
 #include <stdatomic.h>
@@ -45,6 +46,7 @@ typedef struct latebind_pool {
   int32_t count;
   /// The process that they run in.
   int process;
+  latebind_governor governor;
 } latebind_pool;
 
 /// What the child of a fork can make of the work of a holder that it lacks.
@@ -104,6 +106,11 @@ const char *latebind_rt_check_cpu(const latebind_variant *variant);
 
 const char *latebind_rt_cpu(const latebind_instance *instance);
 
+// CpuCount.c
+
+/// Returns how many of `threads` could run at once, which is at least 1.
+int32_t latebind_rt_limit_threads(int32_t threads);
+
 // Errors.c
 
 const char *latebind_rt_last_error(const latebind_model *model,
@@ -150,6 +157,9 @@ extern const int64_t latebind_rt_worker_bytes;
 /// Starts `count` workers, for which the pool has room, or as many as it can.
 bool latebind_rt_start_workers(latebind_pool *pool, int32_t count);
 void latebind_rt_stop_workers(latebind_pool *pool);
+
+/// Tells the governor how long a call took that had small tasks.
+void latebind_rt_report_time(const latebind_call *call);
 
 // Holder.c
 
@@ -263,6 +273,10 @@ struct latebind_call {
   const latebind_tensor *given_outputs;
   latebind_purpose purpose;
   bool assigns_state;
+  /// Of the tasks that threads could share: whether any was small, when the
+  /// first began, and the sum of their most parts.
+  bool has_small_tasks;
+  int64_t start, work;
 };
 
 #endif // LATEBIND_LIB_RUNTIME_INTERNAL_H

@@ -8,9 +8,16 @@
 
 #include "../Core/Internal.h"
 
-/// How often a thread polls before it gives up its core: a fraction of a
-/// millisecond, which bridges the gaps between the kernels of a call.
-#define SPINS (1 << 14)
+/// An idle worker polls for a few microseconds at a time, and in between offers
+/// its core to any other thread, which may be the caller.
+#define WORKER_POLLS 128
+/// It sleeps after this long, which bridges the gaps between a call's kernels.
+#define AWAKE_NANOSECONDS 300000
+/// The caller holds on to its core for longer, since getting it back from
+/// another program takes milliseconds.
+#define CALLER_POLLS 4096
+/// A task with at least this many parts always repays sharing.
+#define LARGE_TASK_PARTS 64
 
 enum { IDLE, OFFERED, TAKEN, DISMISSED };
 
@@ -39,6 +46,12 @@ static void set_float_mode(uint64_t mode) { __builtin_arm_wsr64("fpcr", mode); }
 static bool has_traps(uint64_t mode) { return mode & 0x9f00; }
 #endif
 
+static int64_t read_nanoseconds(void) {
+  struct timespec time = {0};
+  clock_gettime(CLOCK_MONOTONIC, &time);
+  return time.tv_sec * 1000000000 + time.tv_nsec;
+}
+
 static bool claim(latebind_worker *worker, int next) {
   int expected = OFFERED;
   return atomic_load(&worker->state) == OFFERED &&
@@ -60,19 +73,33 @@ static void sleep_while_idle(latebind_worker *worker) {
   atomic_store(&worker->is_asleep, false);
 }
 
+/// Returns whether the worker is still idle after a short while.
+static bool stays_idle(latebind_worker *worker) {
+  for (int polls = 0; polls < WORKER_POLLS; ++polls, relax())
+    if (atomic_load(&worker->state) != IDLE)
+      return false;
+  return true;
+}
+
+static void wait_while_idle(latebind_worker *worker) {
+  if (!stays_idle(worker))
+    return;
+  int64_t bedtime = read_nanoseconds() + AWAKE_NANOSECONDS;
+  do {
+    if (read_nanoseconds() < bedtime)
+      sched_yield();
+    else
+      sleep_while_idle(worker);
+  } while (stays_idle(worker));
+}
+
 static void *work(void *argument) {
   latebind_worker *worker = argument;
-  for (int spins = 0; atomic_load(&worker->state) != DISMISSED; ++spins) {
+  for (; atomic_load(&worker->state) != DISMISSED; wait_while_idle(worker)) {
     if (claim(worker, TAKEN)) {
       set_float_mode(worker->float_mode);
       worker->task(worker->closure, worker->part, worker->parts);
       atomic_store_explicit(&worker->state, IDLE, memory_order_release);
-      spins = 0;
-    } else if (spins < SPINS) {
-      relax();
-    } else {
-      sleep_while_idle(worker);
-      spins = 0;
     }
   }
   return NULL;
@@ -118,19 +145,16 @@ void latebind_rt_stop_workers(latebind_pool *pool) {
 }
 
 static void wait_until_idle(latebind_worker *worker) {
-  for (int64_t spins = 0; atomic_load(&worker->state) != IDLE; ++spins) {
-    if (spins < SPINS)
+  for (int64_t polls = 0; atomic_load(&worker->state) != IDLE; ++polls) {
+    if (polls < CALLER_POLLS)
       relax();
     else
       sched_yield();
   }
 }
 
-/// Out of line, so that a small task does not pay to save these registers.
-__attribute__((noinline)) static void share(latebind_pool *pool,
-                                            latebind_task task,
-                                            const void *closure,
-                                            int64_t parts) {
+static void share(latebind_pool *pool, latebind_task task, const void *closure,
+                  int64_t parts) {
   for (int64_t part = 1; part < parts; ++part) {
     latebind_worker *worker = &pool->workers[part - 1];
     worker->task = task;
@@ -156,13 +180,34 @@ __attribute__((noinline)) static void share(latebind_pool *pool,
     latebind_rt_start_workers(pool, pool->count);
 }
 
-void latebind_rt_parallel(latebind_call *call, latebind_task task,
-                          const void *closure, int64_t most_parts) {
+/// Out of line, so that a lone thread does not pay to save these registers.
+__attribute__((noinline)) static void consider_sharing(latebind_call *call,
+                                                       latebind_task task,
+                                                       const void *closure,
+                                                       int64_t most_parts) {
   latebind_pool *pool = &call->instance->pool;
-  int64_t parts = most_parts <= pool->count ? most_parts : pool->count + 1;
+  bool is_small = most_parts < LARGE_TASK_PARTS;
+  if (call->work == 0)
+    call->start = read_nanoseconds();
+  call->work += most_parts;
+  call->has_small_tasks |= is_small;
   // A trap belongs on the thread that enabled it, where a handler expects it.
-  if (parts <= 1 || has_traps(get_float_mode()))
+  if ((is_small && pool->governor.works_alone) || has_traps(get_float_mode()))
     task(closure, 0, 1);
   else
-    share(pool, task, closure, parts);
+    share(pool, task, closure,
+          most_parts <= pool->count ? most_parts : pool->count + 1);
+}
+
+void latebind_rt_parallel(latebind_call *call, latebind_task task,
+                          const void *closure, int64_t most_parts) {
+  if (most_parts <= 1 || call->instance->pool.count == 0)
+    task(closure, 0, 1);
+  else
+    consider_sharing(call, task, closure, most_parts);
+}
+
+void latebind_rt_report_time(const latebind_call *call) {
+  latebind_rt_govern(&call->instance->pool.governor,
+                     read_nanoseconds() - call->start, call->work);
 }
