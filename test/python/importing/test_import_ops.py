@@ -1,5 +1,6 @@
 """Each family of TensorFlow's ops, with their attributes, against TensorFlow."""
 
+import latebind
 import numpy as np
 import pytest
 import tensorflow as tf
@@ -52,6 +53,32 @@ def test_elementwise(tmp_path):
     check_function(
         function, tmp_path, *[(normal(n, 5), normal(5), integers(15, n)) for n in (1, 9)]
     )
+
+
+@pytest.mark.parametrize("narrow", [False, True])
+def test_fake_quantization_between_two_steps(tmp_path, narrow):
+    def function(x):
+        options = {"inputs": x, "narrow_range": narrow}
+        return {
+            "args": raw.FakeQuantWithMinMaxArgs(min=-3, max=3, **options),
+            "vars": raw.FakeQuantWithMinMaxVars(min=-3, max=3, **options),
+            "channels": raw.FakeQuantWithMinMaxVarsPerChannel(min=[-3], max=[3], **options),
+        }
+
+    middles = np.float32((np.arange(-127, 127) + 0.5) * 6 / (255 - narrow))
+    near = middles.view(np.int32)[:, None] + np.arange(-40, 40, dtype=np.int32)
+    check_function(function, tmp_path, (near.view(np.float32).reshape(-1, 1),))
+
+
+def test_constants_are_folded_while_the_caller_builds_a_graph(tmp_path):
+    matrix, x, library = normal(3, 3), normal(2, 3), tmp_path / "libmodel.so"
+    traced, _ = freeze(
+        lambda x: {"y": x @ tf.linalg.qr(matrix).q}, [([2, 3], "float32")], tmp_path / "graph.pb"
+    )
+    with tf.Graph().as_default() as graph:
+        latebind.compile(tmp_path / "graph.pb", library, outputs=["out/y"])
+    assert not graph.get_operations()
+    assert_matches(latebind.load(library)(x), traced(tf.constant(x))["y"])
 
 
 def test_reductions_and_activations(tmp_path):

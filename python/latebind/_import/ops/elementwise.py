@@ -129,9 +129,11 @@ def _fake_quantize(node: Node, x: Tensor, *bounds: Tensor) -> Any:
     step, inverse = (high - low) / (last - first), (last - first) / (high - low)
     zero = arithmetic.floor(arithmetic.clip_by_value(first - low / step, first, last) + 0.5)
     start, end = (first - zero) * step, (last - zero) * step
-    steps = arithmetic.floor((arithmetic.clip_by_value(x, start, end) - start) * inverse + 0.5)
+    shifted = arithmetic.clip_by_value(x, start, end) - start
+    # TensorFlow's kernels differ in this, which decides a value that is nearly between two steps.
+    steps = shifted / step if node.op == "FakeQuantWithMinMaxVars" else shifted * inverse
     is_unset = logic.equal(low, 0) & logic.equal(high, 0)
-    return logic.where(is_unset, 0.0, steps * step + start)
+    return logic.where(is_unset, 0.0, arithmetic.floor(steps - (zero - first) + 0.5) * step)
 
 
 def _rising(x: Tensor) -> tuple[Tensor, list[Tensor]]:

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 import tensorflow as tf
+from tensorflow.python.eager.context import eager_mode
 
 from ...._core.arrays import Array
 from ...nodes import MAX_MADE_ELEMENTS, VARIABLE_OPS, Node, Unsupported
@@ -108,7 +109,9 @@ class GraphDefNode(Node):
         try:
             if _least_size(self, operands) > limit:
                 return None
-            results = [np.asarray(x) for x in _run(self, [tf.constant(x) for x in operands])]
+            # The caller may be building a graph of its own.
+            with eager_mode():
+                results = [np.asarray(x) for x in _run(self, [tf.constant(x) for x in operands])]
         except (tf.errors.OpError, TypeError, ValueError):
             return None
         return results if sum(array.size for array in results) <= limit else None
