@@ -1,7 +1,4 @@
-"""Gives a row its inputs, TensorFlow's outputs, and a file with static shapes for each peer.
-
-A conversion that fails leaves NAME.failed, which says why, in place of NAME.
-"""
+"""Gives a row its inputs, TensorFlow's outputs, and a file with static shapes for each peer."""
 
 import json
 import pickle
@@ -24,6 +21,7 @@ from tensorflow.python.framework.convert_to_constants import convert_variables_t
 from tensorflow.python.framework.ops import get_stats_for_node_def
 
 from . import models
+from .attempts import attempt
 from .rows import Row
 
 Arrays = dict[str, Any]
@@ -157,19 +155,6 @@ def to_static_onnx(source: Path, inputs: Arrays, path: Path) -> None:
     for node in model.graph.node:
         node.input[:] = [names.get(name, name) for name in node.input]
     onnx.save(model, path)
-
-
-def attempt(convert: Callable[..., None], *arguments: Any) -> None:
-    """Runs a conversion, whose last argument is the file to write, unless it has been run."""
-    path: Path = arguments[-1]
-    failure = path.with_name(f"{path.name}.failed")
-    if path.exists() or failure.exists():
-        return
-    try:
-        convert(*arguments)
-    except Exception as error:
-        path.unlink(missing_ok=True)
-        failure.write_text(f"{type(error).__name__}: {error}")
 
 
 def convert_row(row: Row, peers: list[str]) -> None:

@@ -3,17 +3,13 @@
 import dataclasses
 import json
 import math
-import statistics
 import textwrap
-from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
+from .figures import capped_mean, number, table
 from .measure import Result
 from .runtimes import PEERS, RUNTIMES
-
-# In a mean, no speedup counts for more, so that one row cannot carry the rest.
-_CAP = 3
 
 
 @dataclass
@@ -71,22 +67,8 @@ class Run:
         path.write_text(json.dumps(dataclasses.asdict(self)))
 
 
-def _mean(speeds: Iterable[float]) -> float:
-    return statistics.geometric_mean(min(speed, _CAP) for speed in speeds)
-
-
-def _number(value: float) -> str:
-    """Keeps three digits, and any more before the point."""
-    return f"{value:,.0f}" if value >= 99.95 else f"{value:#.3g}"
-
-
 def _threads(count: int) -> str:
     return f"{count} thread{'s' * (count > 1)}"
-
-
-def _table(header: list[str], rows: Iterable[list[str]]) -> str:
-    rule = ["---", *["---:"] * (len(header) - 1)]
-    return "\n".join(f"| {' | '.join(cells)} |" for cells in (header, rule, *rows))
 
 
 def _summary(lines: list[Line]) -> str:
@@ -94,7 +76,7 @@ def _summary(lines: list[Line]) -> str:
     if not speeds:
         return ""
     least = min(speeds, key=speeds.__getitem__)
-    mean = _mean(speeds.values())
+    mean = capped_mean(speeds.values())
     return (
         f"Geometric mean **{mean:.2f}x** over {len(speeds)} of {len(lines)} rows. "
         f"The least is {speeds[least]:.2f}x ({least})."
@@ -111,7 +93,7 @@ def _times_table(run: Run, threads: int) -> str:
         def time(name: str) -> str:
             if name not in times:
                 return "cannot run" if name in line.results else ""
-            text = _number(times[name] * 1e6)
+            text = number(times[name] * 1e6)
             return f"*{text}*" if name == line.fastest_peer else text
 
         rate = line.operations / times["latebind"] if "latebind" in times else 0
@@ -119,7 +101,7 @@ def _times_table(run: Run, threads: int) -> str:
         return [line.title, *map(time, names), f"**{speed:.2f}x**" if speed else "", share]
 
     header = ["µs a call", *(RUNTIMES[name].title for name in names), "speedup", "of FMA peak"]
-    return _table(header, map(cells, lines))
+    return table(header, map(cells, lines))
 
 
 def _footprint_table(lines: list[Line]) -> str:
@@ -127,12 +109,12 @@ def _footprint_table(lines: list[Line]) -> str:
         results = [line.get(name) for name in ("latebind", "onnxruntime", "litert", "openvino")]
         units = {"memory": 1e-6, "first_result": 1e3, "size": 1e-6}
         return [line.title] + [
-            " / ".join(_number(getattr(x, field) * unit) if x else "-" for x in results)
+            " / ".join(number(getattr(x, field) * unit) if x else "-" for x in results)
             for field, unit in units.items()
         ]
 
     header = ["Latebind / ONNX Runtime / LiteRT / OpenVINO", "peak memory, MB"]
-    return _table([*header, "first result, ms", "deployed, MB"], map(cells, lines))
+    return table([*header, "first result, ms", "deployed, MB"], map(cells, lines))
 
 
 def _latebind_table(run: Run) -> str:
@@ -157,7 +139,7 @@ def _latebind_table(run: Run) -> str:
 
     header = ["Latebind", "compile, s", "cost of dynamic dims", f"gain from {_threads(counts[-1])}"]
     header += ["same bits", "later allocations", "error"]
-    return _table(header, map(cells, run.at(counts[0])))
+    return table(header, map(cells, run.at(counts[0])))
 
 
 def _failures(run: Run) -> str:
@@ -183,7 +165,7 @@ def write_tables(run: Run) -> str:
 
 def write_headline(run: Run) -> str:
     speeds = {n: [line.speed() or 0 for line in run.at(n)] for n in run.thread_counts}
-    means = [f"**{_mean(x):.2f}x** at {_threads(n)}" for n, x in speeds.items()]
+    means = [f"**{capped_mean(x):.2f}x** at {_threads(n)}" for n, x in speeds.items()]
     text = (
         "Against the fastest of ONNX Runtime, LiteRT, OpenVINO, TensorFlow, XLA and IREE on each "
         f"of {len(run.lines) // len(speeds)} rows, from a tiny MLP to ResNet50 and MiniLM, "

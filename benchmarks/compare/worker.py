@@ -56,11 +56,13 @@ def measure_error(outputs: list[Any], expected: list[Any]) -> float:
     return max(min(distance(got, want) for got in outputs) for want in expected)
 
 
-def time_calls(call: Callable[[], Any], count: int) -> float:
-    start = time.perf_counter()
+def time_calls(
+    call: Callable[[], Any], count: int, clock: Callable[[], float] = time.perf_counter
+) -> float:
+    start = clock()
     for _ in repeat(None, count):
         call()
-    return (time.perf_counter() - start) / count
+    return (clock() - start) / count
 
 
 def main(runtime: str, path: Path, folder: Path, threads: int) -> None:

@@ -1,0 +1,1 @@
+"""Times every op that can be imported, alone. `benchmarks/run --sweep` starts it."""
