@@ -24,6 +24,9 @@ config.environment["LATEBIND_CPU_COUNT"] = "1024"
 # `--param host=NAME` runs the execution tests in a host of Inputs/hosts.py.
 config.environment["LATEBIND_TEST_HOST"] = lit_config.params.get("host", "")
 
+# `scripts/test --all` runs the slow suites whole.
+config.environment["LATEBIND_TEST_ALL"] = os.environ.get("LATEBIND_TEST_ALL", "")
+
 # `--param huge` adds the tests that take gigabytes.
 if "huge" in lit_config.params:
     config.available_features.add("huge")

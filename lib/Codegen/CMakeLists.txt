@@ -1,4 +1,5 @@
 latebind_library(LatebindCodegen PRECOMPILED
+  Cost.cpp
   Reductions.cpp
   RowKernel.cpp
   Tensor/ChooseTiles.cpp
@@ -34,6 +35,11 @@ latebind_library(LatebindCodegen PRECOMPILED
   Vector/Nest.cpp
   Vector/TileEmitter.cpp
   Vector/Vectorize.cpp
+  Math/Exponentials.cpp
+  Math/Lanewise.cpp
+  Math/Logarithms.cpp
+  Math/Rounding.cpp
+  Math/Trigonometry.cpp
   MicroKernels/MicroKernels.cpp
   LLVM/LowerEntries.cpp
   LLVM/LowerToLLVM.cpp

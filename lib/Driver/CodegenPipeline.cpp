@@ -61,7 +61,8 @@ static void addVectors(OpPassManager &passes, const CpuTarget &target) {
   OpPassManager &functions = passes.nest<func::FuncOp>();
   functions.addPass(
       createVectorizePass(getOptions<VectorizePassOptions>(target)));
-  functions.addPass(createApproximateMathPass());
+  functions.addPass(createApproximateMathPass(
+      getOptions<ApproximateMathPassOptions>(target)));
   addCleanup(functions);
 }
 

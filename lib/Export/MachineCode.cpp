@@ -22,7 +22,7 @@ using namespace llvm;
 
 /// The loops arrive tiled, unrolled and vectorized, so this only tidies up.
 static constexpr StringLiteral kPipeline =
-    "function(sroa,early-cse,simplifycfg),"
+    "function(lower-expect,sroa,early-cse,simplifycfg),"
     "cgscc(inline,function-attrs),"
     "function(sroa,early-cse<memssa>,instcombine<no-verify-fixpoint>,"
     "simplifycfg,loop-mssa(licm,loop-rotate,licm),"

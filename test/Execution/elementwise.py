@@ -18,7 +18,17 @@ UNARY = {
     "rsqrt": lambda x: 1 / np.sqrt(x),
     "sin": np.sin,
     "cos": np.cos,
+    "tan": np.tan,
+    "asin": np.arcsin,
+    "acos": np.arccos,
+    "atan": np.arctan,
+    "sinh": np.sinh,
+    "cosh": np.cosh,
     "tanh": np.tanh,
+    "asinh": np.arcsinh,
+    "acosh": np.arccosh,
+    "atanh": np.arctanh,
+    "erfc": lambda x: np.array([math.erfc(v) for v in x], x.dtype),
     "erf": lambda x: np.array([math.erf(v) for v in x], x.dtype),
     "sigmoid": lambda x: 1 / (1 + np.exp(-x)),
     "relu": lambda x: np.maximum(x, 0),
@@ -45,6 +55,20 @@ for dtype in ("f4", "i4", "i8", "u1"):
     rhs[rhs == 0] = 3
     for name, reference in BINARY.items():
         suite.add(lambda x, y, name=name: op(name, x, y), reference, (lhs, rhs))
+
+# Integers are divided as floats where that is exact, and one by one where it is not.
+for dtype in ("i4", "i8"):
+    bits = np.iinfo(dtype).bits
+    sizes = [
+        2**power + step
+        for power in (2, 24, 30, 50, 51, 53, 62)
+        if power < bits
+        for step in (-1, 0, 1)
+    ]
+    whole = np.array([1, *sizes, 2 ** (bits - 1) - 1], dtype)
+    whole = np.concatenate([whole, -whole, [-(2 ** (bits - 1))]], dtype=dtype)
+    for name in ("floor_div", "floor_mod"):
+        suite.add(lambda x, y, name=name: op(name, x, y), BINARY[name], (whole[:, None], whole))
 
 pairs = np.array(EDGES, "f4")[:, None], np.array(EDGES, "f4")[None, :]
 FLOAT_ONLY = {"div": np.divide, "pow": np.power, "atan2": np.arctan2}

@@ -176,13 +176,20 @@ def VectorizePass : TargetPass<"codegen-vectorize", "::mlir::func::FuncOp"> {
                            "::mlir::vector::VectorDialect"];
 }
 
-def ApproximateMathPass : Pass<"codegen-approximate-math"> {
-  let summary = "Expand exp, log, tanh and erf on vectors of f32";
+def ApproximateMathPass
+    : TargetPass<"codegen-approximate-math", "::mlir::func::FuncOp"> {
+  let summary = "Expand math functions on vectors into arithmetic";
   let description = [{
-    The results are within 2 units in the last place over the whole range, and
-    treat NaN, infinities, signed zeros and denormals as libm does.
+    LLVM would compute these ops one lane at a time. The functions of the `math`
+    dialect become polynomials, which are within a few units in the last place
+    over the whole range, and treat NaN, infinities, signed zeros and denormals
+    as libm does. Remainders, integer division, and rounding on a CPU that has
+    no instruction for it become exact formulas. Scalars are left to libm.
   }];
-  let dependentDialects = ["::mlir::arith::ArithDialect",
+  let dependentDialects = ["::mlir::LLVM::LLVMDialect",
+                           "::mlir::arith::ArithDialect",
+                           "::mlir::math::MathDialect",
+                           "::mlir::scf::SCFDialect",
                            "::mlir::vector::VectorDialect"];
 }
 

@@ -1,12 +1,12 @@
 //===- FuseElementwise.cpp - Fuse elementwise ops into their readers ------===//
 
+#include "../Cost.h"
 #include "../Reductions.h"
 #include "Preparer.h"
 #include "ViewPatterns.h"
 #include "latebind/Codegen/Passes.h"
 
 #include "mlir/Dialect/Linalg/Transforms/Transforms.h"
-#include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 
 namespace latebind {
@@ -20,16 +20,10 @@ using namespace mlir;
 static constexpr size_t kMaxBodyOps = 64;
 static constexpr size_t kMaxOperands = 12;
 /// The most work worth repeating to save a pass over memory.
-static constexpr size_t kMaxRepeatedOps = 2;
+static constexpr int64_t kMaxRepeatedWork = 2;
 
 static size_t countOps(linalg::GenericOp op) {
   return op.getBody()->getOperations().size() - 1;
-}
-
-static bool isCostly(Operation &op) {
-  return isa<math::MathDialect, tensor::TensorDialect>(op.getDialect()) ||
-         isa<arith::DivFOp, arith::DivSIOp, arith::DivUIOp, arith::RemFOp,
-             arith::RemSIOp, arith::RemUIOp, arith::FloorDivSIOp>(op);
 }
 
 /// Returns whether variables alone decide `op`, through elementwise ops. Such
@@ -78,8 +72,7 @@ static bool shouldFuse(OpOperand *operand) {
   };
   // Where every input repeats, a pass over one of them costs next to nothing.
   return isReadOnce(operand) ||
-         (countOps(producer) <= kMaxRepeatedOps &&
-          llvm::none_of(*producer.getBody(), isCostly) &&
+         (latebind::estimateWork(*producer.getBody()) <= kMaxRepeatedWork &&
           llvm::any_of(consumer.getDpsInputOperands(), isReadOnce) &&
           !followsFromVariables(producer));
 }

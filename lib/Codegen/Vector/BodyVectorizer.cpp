@@ -3,14 +3,10 @@
 #include "BodyVectorizer.h"
 
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
-#include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 
 using namespace mlir;
 using namespace latebind;
-
-/// The rough cost of an op of the math dialect; any other takes half a cycle.
-static constexpr int64_t kMathCycles = 8;
 
 static bool isVector(Value value) { return isa<VectorType>(value.getType()); }
 
@@ -123,14 +119,6 @@ Value BodyVectorizer::getElementwise(OpResult result) {
     for (Value value : copy->getResults())
       value.setType(VectorType::get(lanes.count, value.getType()));
   return copy->getResult(result.getResultNumber());
-}
-
-int64_t latebind::estimateCycles(Block &body) {
-  int64_t cycles = (body.getOperations().size() + body.getNumArguments()) / 2;
-  for (Operation &op : body)
-    if (isa<math::MathDialect>(op.getDialect()))
-      cycles += kMathCycles;
-  return cycles;
 }
 
 Value latebind::applyEpilogue(const IterationSpace &space, Block &epilogue,

@@ -3,6 +3,7 @@
 #ifndef LATEBIND_LIB_CODEGEN_VECTOR_BODYVECTORIZER_H
 #define LATEBIND_LIB_CODEGEN_VECTOR_BODYVECTORIZER_H
 
+#include "../Cost.h"
 #include "IterationSpace.h"
 
 namespace mlir::memref {
@@ -53,9 +54,6 @@ private:
   /// The first lane of each index that rises by one.
   llvm::DenseMap<mlir::Value, Index> firstLane;
 };
-
-/// Returns the rough time that `body` takes for one vector.
-int64_t estimateCycles(mlir::Block &body);
 
 /// Evaluates the epilogue of a `kernel` op on the vector `reduced`.
 mlir::Value applyEpilogue(const IterationSpace &space, mlir::Block &epilogue,

@@ -48,10 +48,20 @@ static Value absolute(ScalarBuilder &b, ValueRange x, DType dtype) {
   return arith::MaxSIOp::create(b, x[0], negate(b, x, dtype));
 }
 
+/// Returns exp(-|x|). That cannot overflow, which makes its code shorter.
+static Value buildDecay(ScalarBuilder &b, Value x) {
+  return math::ExpOp::create(
+      b, arith::NegFOp::create(b, math::AbsFOp::create(b, x)));
+}
+
 static Value sigmoid(ScalarBuilder &b, ValueRange x, DType dtype) {
+  Value zero = scalar::constant(b, x[0].getType(), 0);
   Value one = scalar::constant(b, x[0].getType(), 1);
-  Value decay = math::ExpOp::create(b, negate(b, x, dtype));
-  return arith::DivFOp::create(b, one, arith::AddFOp::create(b, one, decay));
+  Value decay = buildDecay(b, x[0]);
+  Value dividend = arith::SelectOp::create(
+      b, scalar::compare(b, Comparison::Less, dtype, x[0], zero), decay, one);
+  return arith::DivFOp::create(b, dividend,
+                               arith::AddFOp::create(b, one, decay));
 }
 
 /// This form keeps a NaN, and is one instruction where `maximumf` is several.
@@ -146,6 +156,22 @@ static Tensor lowerDivision(Operation *op, LoweringContext &context) {
   });
 }
 
+/// Returns whether `value` is a tensor less its maximum, as in a softmax.
+static bool isBelowMaximum(Value value) {
+  auto difference = value.getDefiningOp<SubOp>();
+  auto top =
+      difference ? difference.getRhs().getDefiningOp<ReduceOp>() : nullptr;
+  return top && top.getKind() == Reduction::Max && top.getKeepDims() &&
+         top.getInput() == difference.getLhs();
+}
+
+static Tensor lowerExp(ExpOp op, LoweringContext &context) {
+  bool decays = isBelowMaximum(op.getInput());
+  return context.mapOperands([&](ScalarBuilder &b, ValueRange x) -> Value {
+    return decays ? buildDecay(b, x[0]) : math::ExpOp::create(b, x[0]);
+  });
+}
+
 static Tensor lowerCompare(CompareOp op, LoweringContext &context) {
   return context.mapOperands([&](ScalarBuilder &b, ValueRange x) {
     return scalar::storeBool(b, scalar::compare(b, op.getComparison(),
@@ -163,7 +189,6 @@ static Tensor lowerCast(CastOp, LoweringContext &context) {
 void late::addElementwiseLowerings(Lowerings &lowerings) {
   addMap<NegOp>(lowerings, negate);
   addMap<AbsOp>(lowerings, absolute);
-  addMap<ExpOp>(lowerings, oneOp<math::ExpOp>);
   addMap<Expm1Op>(lowerings, oneOp<math::ExpM1Op>);
   addMap<LogOp>(lowerings, oneOp<math::LogOp>);
   addMap<Log1pOp>(lowerings, oneOp<math::Log1pOp>);
@@ -171,8 +196,18 @@ void late::addElementwiseLowerings(Lowerings &lowerings) {
   addMap<RsqrtOp>(lowerings, oneOp<math::RsqrtOp>);
   addMap<SinOp>(lowerings, oneOp<math::SinOp>);
   addMap<CosOp>(lowerings, oneOp<math::CosOp>);
+  addMap<TanOp>(lowerings, oneOp<math::TanOp>);
+  addMap<AsinOp>(lowerings, oneOp<math::AsinOp>);
+  addMap<AcosOp>(lowerings, oneOp<math::AcosOp>);
+  addMap<AtanOp>(lowerings, oneOp<math::AtanOp>);
+  addMap<SinhOp>(lowerings, oneOp<math::SinhOp>);
+  addMap<CoshOp>(lowerings, oneOp<math::CoshOp>);
   addMap<TanhOp>(lowerings, oneOp<math::TanhOp>);
+  addMap<AsinhOp>(lowerings, oneOp<math::AsinhOp>);
+  addMap<AcoshOp>(lowerings, oneOp<math::AcoshOp>);
+  addMap<AtanhOp>(lowerings, oneOp<math::AtanhOp>);
   addMap<ErfOp>(lowerings, oneOp<math::ErfOp>);
+  addMap<ErfcOp>(lowerings, oneOp<math::ErfcOp>);
   addMap<SigmoidOp>(lowerings, sigmoid);
   addMap<ReluOp>(lowerings, relu);
   addMap<FloorOp>(lowerings, oneOp<math::FloorOp>);
@@ -192,6 +227,7 @@ void late::addElementwiseLowerings(Lowerings &lowerings) {
   addMap<OrOp>(lowerings, logical<arith::OrIOp>);
   addMap<SelectOp>(lowerings, choose);
 
+  lowerings.add<ExpOp>(lowerExp);
   lowerings.add<FloorDivOp>(lowerDivision<floorDivide>);
   lowerings.add<FloorModOp>(lowerDivision<floorModulo>);
   lowerings.add<CompareOp>(lowerCompare);

@@ -23,7 +23,8 @@ static Tensor decomposeLeakyRelu(GraphBuilder &b, LeakyReluOp op) {
 
 static Tensor decomposeElu(GraphBuilder &b, EluOp op) {
   Tensor x = b.wrap(op.getInput());
-  Tensor below = expm1(x);
+  // This form is known not to overflow, which makes its code shorter.
+  Tensor below = expm1(-abs(x));
   if (mlir::FloatAttr alpha = op.getAlphaAttr())
     below = alpha.getValueAsDouble() * below;
   return select(x < 0, below, x);
@@ -35,9 +36,11 @@ static Tensor decomposeSelu(GraphBuilder &b, SeluOp op) {
 
 static Tensor decomposeGelu(GraphBuilder &b, GeluOp op) {
   Tensor x = b.wrap(op.getInput());
-  Tensor half = 0.5 * x;
+  // 1 + tanh(y) is 2 sigmoid(2y), which keeps its digits where y is negative.
   if (op.getApproximate())
-    return half * (1 + tanh(kGeluScale * (x + kGeluCubic * x * x * x)));
+    return x * sigmoid(x * (x * x * (2 * kGeluScale * kGeluCubic) +
+                            2 * kGeluScale));
+  Tensor half = 0.5 * x;
   return half * (1 + erf(x * (llvm::numbers::sqrt2 / 2)));
 }
 

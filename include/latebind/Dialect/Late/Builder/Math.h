@@ -29,17 +29,6 @@ Tensor xLogY(Tensor x, Tensor y);
 Tensor xLog1pY(Tensor x, Tensor y);
 Tensor xDivY(Tensor x, Tensor y);
 
-Tensor tan(Tensor x);
-Tensor asin(Tensor x);
-Tensor acos(Tensor x);
-Tensor atan(Tensor x);
-Tensor sinh(Tensor x);
-Tensor cosh(Tensor x);
-Tensor asinh(Tensor x);
-Tensor acosh(Tensor x);
-Tensor atanh(Tensor x);
-Tensor erfc(Tensor x);
-
 } // namespace latebind::graph
 
 #endif // LATEBIND_DIALECT_LATE_BUILDER_MATH_H

@@ -42,8 +42,22 @@ def Late_SqrtOp : Late_UnaryOp<"sqrt", Late_FloatTensor, "Square root">;
 def Late_RsqrtOp : Late_UnaryOp<"rsqrt", Late_FloatTensor, "`1 / sqrt(x)`">;
 def Late_SinOp : Late_UnaryOp<"sin", Late_FloatTensor, "Sine">;
 def Late_CosOp : Late_UnaryOp<"cos", Late_FloatTensor, "Cosine">;
+def Late_TanOp : Late_UnaryOp<"tan", Late_FloatTensor, "Tangent">;
+def Late_AsinOp : Late_UnaryOp<"asin", Late_FloatTensor, "Inverse sine">;
+def Late_AcosOp : Late_UnaryOp<"acos", Late_FloatTensor, "Inverse cosine">;
+def Late_AtanOp : Late_UnaryOp<"atan", Late_FloatTensor, "Inverse tangent">;
+def Late_SinhOp : Late_UnaryOp<"sinh", Late_FloatTensor, "Hyperbolic sine">;
+def Late_CoshOp : Late_UnaryOp<"cosh", Late_FloatTensor, "Hyperbolic cosine">;
 def Late_TanhOp : Late_UnaryOp<"tanh", Late_FloatTensor, "Hyperbolic tangent">;
+def Late_AsinhOp : Late_UnaryOp<"asinh", Late_FloatTensor,
+                                "Inverse hyperbolic sine">;
+def Late_AcoshOp : Late_UnaryOp<"acosh", Late_FloatTensor,
+                                "Inverse hyperbolic cosine">;
+def Late_AtanhOp : Late_UnaryOp<"atanh", Late_FloatTensor,
+                                "Inverse hyperbolic tangent">;
 def Late_ErfOp : Late_UnaryOp<"erf", Late_FloatTensor, "Error function">;
+def Late_ErfcOp : Late_UnaryOp<"erfc", Late_FloatTensor,
+                               "`1 - erf(x)`, accurate for large `x`">;
 def Late_SigmoidOp : Late_UnaryOp<"sigmoid", Late_FloatTensor,
                                   "`1 / (1 + exp(-x))`">;
 def Late_ReluOp : Late_UnaryOp<"relu", Late_NumberTensor,
