@@ -57,6 +57,10 @@ static cl::opt<Sanitizer> sanitizer(
     cl::values(clEnumValN(Sanitizer::Address, "address", "AddressSanitizer"),
                clEnumValN(Sanitizer::Thread, "thread", "ThreadSanitizer")),
     cl::cat(category));
+static cl::opt<bool>
+    profile("profile",
+            cl::desc("Let latebind-run --profile time the library by layer"),
+            cl::cat(category));
 static cl::opt<Stage> stage(
     "emit", cl::init(Stage::Library), cl::value_desc("STAGE"),
     cl::desc("Stop early, and write the model as text"),
@@ -85,6 +89,7 @@ static CompileOptions getOptions(mlir::ModuleOp module) {
   if (plainLoops)
     options.optimization = Optimization::None;
   options.sanitizer = sanitizer;
+  options.profile = profile;
   options.stage = stage;
   options.output = output;
   return options;

@@ -25,6 +25,15 @@ static cl::opt<std::string>
 static cl::opt<bool> benchmark("benchmark",
                                cl::desc("Print how long a call takes"),
                                cl::cat(category));
+static cl::opt<bool>
+    profile("profile",
+            cl::desc("Print the time of each layer, for a library that was "
+                     "compiled with --profile"),
+            cl::cat(category));
+static cl::opt<std::string>
+    trace("trace", cl::value_desc("FILE.json"),
+          cl::desc("Profile, and also write one call for Perfetto"),
+          cl::cat(category));
 
 int main(int argc, char **argv) {
   InitLLVM init(argc, argv);
@@ -37,7 +46,8 @@ int main(int argc, char **argv) {
   latebind::parseCommandLine(argc, argv, category,
                              "Runs a compiled model on .npy files\n");
   Error error = latebind::run(
-      {library, entry, inputs, outputs, threads, benchmark}, outs());
+      {library, entry, inputs, outputs, threads, benchmark, profile, trace},
+      outs());
   if (!error)
     return 0;
   WithColor::error() << toString(std::move(error)) << '\n';

@@ -40,10 +40,11 @@ endfunction()
 #
 #   latebind_add_model(<name> [SHARED] MODEL <path> [WEIGHTS <file>]
 #     [INPUTS <name[=dims]>...] [OUTPUTS <name>...] [SIGNATURE <key>...]
-#     [CPU <cpu>...] [KEEP_VARIABLES] [OPTIONS <flag>...] [DEPENDS <file>...])
+#     [CPU <cpu>...] [KEEP_VARIABLES] [PROFILE] [OPTIONS <flag>...] [DEPENDS <file>...])
 function(latebind_add_model name)
   cmake_parse_arguments(PARSE_ARGV 1 arg
-    "SHARED;KEEP_VARIABLES" "MODEL;WEIGHTS" "INPUTS;OUTPUTS;SIGNATURE;CPU;OPTIONS;DEPENDS")
+    "SHARED;KEEP_VARIABLES;PROFILE" "MODEL;WEIGHTS"
+    "INPUTS;OUTPUTS;SIGNATURE;CPU;OPTIONS;DEPENDS")
   # An unset variable must not give a model with random weights.
   if(arg_KEYWORDS_MISSING_VALUES OR ";${ARGN};" MATCHES ";WEIGHTS;;")
     message(FATAL_ERROR "latebind_add_model(${name}): a keyword has no value: ${ARGN}")
@@ -72,6 +73,9 @@ function(latebind_add_model name)
   list(GET command 0 program)
   if(arg_KEEP_VARIABLES)
     list(APPEND flags --keep-variables)
+  endif()
+  if(arg_PROFILE)
+    list(APPEND flags --profile)
   endif()
   # These two are defaults, which give way to OPTIONS.
   if(CMAKE_CROSSCOMPILING AND NOT ";${arg_OPTIONS};" MATCHES ";--?target[=;]")

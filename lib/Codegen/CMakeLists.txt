@@ -41,10 +41,14 @@ latebind_library(LatebindCodegen PRECOMPILED
   Math/Rounding.cpp
   Math/Trigonometry.cpp
   MicroKernels/MicroKernels.cpp
+  Profile/CountedKernel.cpp
+  Profile/InsertProbes.cpp
+  Profile/Layers.cpp
+  Profile/LowerProbes.cpp
   LLVM/LowerEntries.cpp
   LLVM/LowerToLLVM.cpp
   LLVM/OutlineTasks.cpp
 
-  DEPENDS LatebindCodegenPassesIncGen LatebindRowKernelIncGen
+  DEPENDS LatebindCodegenPassesIncGen LatebindCountedKernelIncGen LatebindRowKernelIncGen
   LINK_LIBS LatebindKernel LatebindSupport LatebindTarget
 )

@@ -53,6 +53,9 @@ static void addBuffers(OpPassManager &passes, const CodegenOptions &options) {
     passes.addNestedPass<func::FuncOp>(createGroupRowsPass());
   passes.addNestedPass<func::FuncOp>(
       createPlanArenaPass({options.separateBuffers}));
+  // Before buffers that share a place become one value.
+  if (options.profile)
+    passes.addNestedPass<func::FuncOp>(createInsertProbesPass());
   addCleanup(passes);
   passes.addPass(createOutlineKernelsPass());
 }
@@ -67,6 +70,8 @@ static void addVectors(OpPassManager &passes, const CpuTarget &target) {
 }
 
 static void addLLVM(OpPassManager &passes, const CodegenOptions &options) {
+  if (options.profile)
+    passes.addPass(createLowerProbesPass());
   passes.addPass(createOutlineTasksPass());
   OpPassManager &functions = passes.nest<func::FuncOp>();
   functions.addPass(createConvertLinalgToLoopsPass());

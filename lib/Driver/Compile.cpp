@@ -78,8 +78,10 @@ LogicalResult Compilation::resolve() {
     if (global.getValue())
       withValues.insert(global.getVariableName());
 
+  ModelOptions model = options.model;
+  model.nameLayers |= options.profile;
   PassManager resolving(module->getName());
-  buildResolvePipeline(resolving, options.model);
+  buildResolvePipeline(resolving, model);
   if (failed(resolving.run(module)))
     return failure();
 
@@ -126,6 +128,7 @@ LogicalResult Compilation::generateCode(ModuleOp code, Variant &variant) {
   codegen.keepFolders = staysInProcess;
   codegen.portable = variants.size() > 1;
   codegen.separateBuffers = options.sanitizer == Sanitizer::Address;
+  codegen.profile = options.profile;
 
   PassManager tiling(code->getName());
   buildCodegenPipeline(tiling, codegen, Stage::Linalg, Stage::Tiled);
@@ -189,6 +192,7 @@ LogicalResult Compilation::writeNativeCode() {
       options.stage == Stage::Library ? takeWeights(module) : Weights();
   llvm::LLVMContext context;
   files.sanitizer = options.sanitizer;
+  files.isProfiled = options.profile;
   std::unique_ptr<llvm::Module> code = translate(context);
   if (!code ||
       failed(check(completeLibrary(*code, result.interface, variants, files))))

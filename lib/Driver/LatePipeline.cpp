@@ -18,8 +18,8 @@ using namespace mlir;
 void latebind::buildResolvePipeline(OpPassManager &pm,
                                     const ModelOptions &options) {
   pm.addPass(late::createVerifySourcePass());
-  pm.addPass(late::createInstantiateModulesPass());
-  pm.addPass(late::createResolveScopesPass());
+  pm.addPass(late::createInstantiateModulesPass({options.nameLayers}));
+  pm.addPass(late::createResolveScopesPass({options.nameLayers}));
   pm.addPass(late::createBindInputsPass({llvm::to_vector(options.inputs)}));
   if (!options.weights.empty())
     pm.addPass(late::createLoadWeightsPass({options.weights},

@@ -197,6 +197,7 @@ static const Step kSteps[] = {
     {"codegen-group-rows", nullptr, is<kernel::RowsOp>},
     {"codegen-plan-arena", is<memref::AllocOp>, is<kernel::ReserveOp>,
      "convert-linalg-to-loops"},
+    {"codegen-insert-probes", nullptr, is<kernel::ProbeOp>},
     {"codegen-vectorize", isKernel, is<kernel::ParallelOp>,
      "codegen-outline-tasks"},
     {"codegen-outline-tasks", is<kernel::ParallelOp>},
@@ -233,7 +234,9 @@ public:
     model.weights = "any";
     buildResolvePipeline(all, model);
     buildLinalgPipeline(all, /*rewrite=*/true);
-    buildCodegenPipeline(all, CodegenOptions());
+    CodegenOptions codegen;
+    codegen.profile = true;
+    buildCodegenPipeline(all, codegen);
 
     // Only its text shows what a pipeline has nested.
     std::string text;

@@ -7,6 +7,7 @@ latebind_library(LatebindExport
   Libraries.cpp
   LinkRuntime.cpp
   MachineCode.cpp
+  Observer.cpp
   TypedFunctions.cpp
   Weights.cpp
 

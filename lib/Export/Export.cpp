@@ -90,6 +90,8 @@ Error latebind::completeLibrary(Module &module, const ModelInterface &interface,
   optimize(module, **machine);
   if (Error error = linkRuntime(module, api, files.kind))
     return error;
+  if (files.isProfiled)
+    addObserver(module, files.kind);
   instrument(module, **machine, files.sanitizer);
   return Error::success();
 }

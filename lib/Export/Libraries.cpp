@@ -94,7 +94,8 @@ static Command getLinkCommand(StringRef object, const LibraryFiles &files,
   }
 
   if (files.sanitizer == Sanitizer::None) {
-    command.push_back("-s");
+    if (!files.isProfiled)
+      command.push_back("-s");
     if (linksLibc)
       command.append({"-z", "defs"});
   }

@@ -40,6 +40,9 @@ void addTypedFunctions(llvm::Module &module, const ModelInterface &interface,
 llvm::Error linkRuntime(llvm::Module &module, const CApi &api,
                         LibraryKind kind);
 
+/// Defines the functions of Runtime/Observer.h.
+void addObserver(llvm::Module &module, LibraryKind kind);
+
 llvm::Expected<std::unique_ptr<llvm::TargetMachine>>
 createTargetMachine(const CpuTarget &target);
 

@@ -43,10 +43,15 @@ static void printRows(const latebind_tensor &tensor, raw_ostream &os) {
   }
 }
 
+std::string latebind::formatType(StringRef name,
+                                 const latebind_tensor &tensor) {
+  return formatv("{0}: {1}[{2:$[, ]}]", name, getName(getDType(tensor)),
+                 iterator_range(getShape(tensor)));
+}
+
 void latebind::print(StringRef name, const latebind_tensor &tensor,
                      raw_ostream &os) {
-  os << formatv("{0}: {1}[{2:$[, ]}]\n", name, getName(getDType(tensor)),
-                iterator_range(getShape(tensor)));
+  os << formatType(name, tensor) << '\n';
   visitCType(getDType(tensor),
              [&](auto element) { printRows<decltype(element)>(tensor, os); });
 }

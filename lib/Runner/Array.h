@@ -31,7 +31,10 @@ struct Array {
   std::unique_ptr<llvm::WritableMemoryBuffer> buffer;
 };
 
-/// Prints a line like "name: float32[2, 3]", and then a line for each row.
+/// Returns text like "name: float32[2, 3]".
+std::string formatType(llvm::StringRef name, const latebind_tensor &tensor);
+
+/// Prints the type on a line, and then a line for each row.
 void print(llvm::StringRef name, const latebind_tensor &tensor,
            llvm::raw_ostream &os);
 

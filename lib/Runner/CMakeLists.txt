@@ -3,6 +3,10 @@ latebind_library(LatebindRunner
   Library.cpp
   LoadedModel.cpp
   Npy.cpp
+  Profile/Peaks.cpp
+  Profile/Record.cpp
+  Profile/Report.cpp
+  Profile/Trace.cpp
   Run.cpp
   Upgrade.cpp
 

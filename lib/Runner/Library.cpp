@@ -77,3 +77,12 @@ Expected<Description> latebind::openLibrary(StringRef path) {
                              "': " + toString(model.takeError()));
   return model;
 }
+
+void *latebind::findSymbol(const latebind_model &model, const char *name) {
+  Dl_info library;
+  if (!dladdr(model.program, &library))
+    return nullptr;
+  std::unique_ptr<void, int (*)(void *)> handle(
+      dlopen(library.dli_fname, RTLD_NOW | RTLD_NOLOAD), dlclose);
+  return handle ? dlsym(handle.get(), name) : nullptr;
+}

@@ -27,6 +27,10 @@ public:
     return check(model->api->invoke(instance.get(), entry, inputs, outputs));
   }
 
+  llvm::Error resetState() {
+    return check(model->api->reset_state(instance.get()));
+  }
+
 private:
   LoadedModel(const std::shared_ptr<const latebind_model> &model,
               latebind_instance *instance)

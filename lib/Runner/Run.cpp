@@ -4,6 +4,7 @@
 
 #include "Array.h"
 #include "LoadedModel.h"
+#include "Profile/Profile.h"
 #include "latebind/Support/OutputFiles.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -113,7 +114,8 @@ public:
 private:
   Error readInputs(ArrayRef<std::string> arguments);
   Error allocateOutputs();
-  Error writeOutputs(ArrayRef<StringRef> paths);
+  Error writeOutputs(ArrayRef<StringRef> paths, OutputFiles &files);
+  Error profile(const RunOptions &options, OutputFiles &files, raw_ostream &os);
   Error invoke() {
     return model.invoke(entry.name, inputs.data(), outputs.data());
   }
@@ -156,8 +158,7 @@ Error Call::allocateOutputs() {
   return Error::success();
 }
 
-Error Call::writeOutputs(ArrayRef<StringRef> paths) {
-  OutputFiles files;
+Error Call::writeOutputs(ArrayRef<StringRef> paths, OutputFiles &files) {
   for (auto [index, path] : enumerate(paths)) {
     auto write = [&output = outputs[index]](raw_ostream &os) {
       writeNpy(output, os);
@@ -167,7 +168,28 @@ Error Call::writeOutputs(ArrayRef<StringRef> paths) {
       if (Error error = files.write(path, write))
         return error;
   }
-  return files.commit();
+  return Error::success();
+}
+
+Error Call::profile(const RunOptions &options, OutputFiles &files,
+                    raw_ostream &os) {
+  Expected<Profile> profile = recordProfile(model, [&] { return invoke(); });
+  if (!profile)
+    return profile.takeError();
+  SmallVector<std::string> types;
+  for (auto [info, input] : zip(inputInfos, inputs))
+    types.push_back(formatType(info.name, input));
+  profile->call = entry.name + ("(" + join(types, ", ") + ")");
+
+  auto write = [&](raw_ostream &trace) {
+    writeTrace(*profile, trace);
+    return Error::success();
+  };
+  if (!options.trace.empty())
+    if (Error error = files.write(options.trace, write))
+      return error;
+  printReport(*profile, measurePeaks(options.threads), os);
+  return Error::success();
 }
 
 Error Call::run(const RunOptions &options, raw_ostream &os) {
@@ -180,12 +202,19 @@ Error Call::run(const RunOptions &options, raw_ostream &os) {
     return error;
   if (Error error = invoke())
     return error;
-  if (Error error = writeOutputs(*paths))
+  OutputFiles files;
+  if (Error error = writeOutputs(*paths, files))
+    return error;
+  bool profiles = options.profile || !options.trace.empty();
+  if (profiles)
+    if (Error error = profile(options, files, os))
+      return error;
+  if (Error error = files.commit())
     return error;
 
   if (options.benchmark)
     return benchmark(entry.name, [&] { return invoke(); }, os);
-  if (options.outputs.empty())
+  if (options.outputs.empty() && !profiles)
     for (auto [info, output] : zip(outputInfos, outputs))
       print(info.name, output, os);
   return Error::success();

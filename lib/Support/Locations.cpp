@@ -28,6 +28,27 @@ std::string latebind::getLayerName(Location location) {
   return named ? named.getName().str() : "";
 }
 
+Location latebind::addLayerName(Location location, StringRef name) {
+  if (name.empty())
+    return location;
+  std::string path = getLayerName(location);
+  return NameLoc::get(StringAttr::get(location.getContext(),
+                                      path + (path.empty() ? "" : "/") + name),
+                      location);
+}
+
+static StringRef dropFolders(StringRef file) {
+  return llvm::sys::path::filename(file, llvm::sys::path::Style::windows);
+}
+
+std::string latebind::formatSourceLine(Location location) {
+  FileLineColRange place = getSourceLine(location);
+  if (!place)
+    return "";
+  return llvm::formatv("{0}:{1}", dropFolders(place.getFilename()),
+                       place.getStartLine());
+}
+
 std::string latebind::formatLocation(Location location, Folders folders) {
   std::string layer = getLayerName(location);
   FileLineColRange place = getSourceLine(location);
@@ -35,7 +56,7 @@ std::string latebind::formatLocation(Location location, Folders folders) {
     return layer.empty() ? "<unknown>" : layer;
   StringRef file = place.getFilename();
   if (folders == Folders::Drop)
-    file = llvm::sys::path::filename(file, llvm::sys::path::Style::windows);
+    file = dropFolders(file);
   std::string text = llvm::formatv("{0}:{1}:{2}", file, place.getStartLine(),
                                    place.getStartColumn());
   return layer.empty() ? text : text + " (" + layer + ")";

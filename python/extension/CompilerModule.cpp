@@ -27,7 +27,7 @@ compileModel(nb::handle model, const std::filesystem::path &output,
              const std::vector<std::string> &inputs, nb::handle weights,
              uint64_t seed, const std::vector<std::string> &keepVariables,
              const std::string &triple, const std::string &cpu, bool plainLoops,
-             Sanitizer sanitizer, Stage stage) {
+             Sanitizer sanitizer, bool profile, Stage stage) {
   CompileOptions options;
   options.model.inputs = inputs;
   setWeights(options.model, weights);
@@ -38,6 +38,7 @@ compileModel(nb::handle model, const std::filesystem::path &output,
   if (plainLoops)
     options.optimization = Optimization::None;
   options.sanitizer = sanitizer;
+  options.profile = profile;
   options.stage = stage;
   options.output = output;
 
@@ -94,7 +95,7 @@ NB_MODULE(_compiler, module) {
              nb::arg("inputs"), nb::arg("weights"), nb::kw_only(),
              nb::arg("seed"), nb::arg("keep_variables"), nb::arg("target"),
              nb::arg("cpu"), nb::arg("plain_loops"), nb::arg("sanitizer"),
-             nb::arg("stage"));
+             nb::arg("profile"), nb::arg("stage"));
   module.def("find_own_weights", findOwnWeights);
   bindInspection(module);
   bindRules(module);

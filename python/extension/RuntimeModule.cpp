@@ -71,10 +71,13 @@ static nb::str runFiles(const std::filesystem::path &library,
                         const std::string &entry,
                         const std::vector<std::string> &inputs,
                         const std::vector<std::string> &outputs, int threads,
-                        bool benchmark) {
+                        bool benchmark, bool profile,
+                        const std::filesystem::path &trace) {
   std::string printed;
   llvm::raw_string_ostream os(printed);
-  check(run({library, entry, inputs, outputs, threads, benchmark}, os));
+  check(
+      run({library, entry, inputs, outputs, threads, benchmark, profile, trace},
+          os));
   return toPython(printed);
 }
 

@@ -67,6 +67,7 @@ def compile(
     target: str = "",
     plain_loops: bool = False,
     sanitize: str | None = None,
+    profile: bool = False,
     emit: str = "library",
     outputs: Sequence[str] = (),
     constants: _Named = (),
@@ -91,6 +92,7 @@ def compile(
         cpu=",".join(_listed(cpu)),
         plain_loops=plain_loops,
         sanitizer=_choose(Sanitizer, sanitize or "none", "sanitizer"),
+        profile=profile,
         stage=_choose(Stage, emit, "stage"),
     )
     flags = Flags(

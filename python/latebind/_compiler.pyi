@@ -50,6 +50,7 @@ def compile(
     cpu: str,
     plain_loops: bool,
     sanitizer: Sanitizer,
+    profile: bool,
     stage: Stage,
 ) -> tuple[list[Path], list[str], str, list[str]]: ...
 def find_own_weights(model: _Path, /) -> Path: ...

@@ -53,5 +53,7 @@ def run_files(
     outputs: Sequence[str],
     threads: int,
     benchmark: bool,
+    profile: bool,
+    trace: str | PathLike[str],
     /,
 ) -> str: ...

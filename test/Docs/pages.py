@@ -1,6 +1,6 @@
 # RUN: rm -rf %t && mkdir %t && cd %t
 # RUN: %python %s %root/README.md %root/docs/variables.md %root/docs/shapes.md
-# RUN: ln -sf %root/examples . && %python %s %root/docs/tools.md
+# RUN: ln -sf %root/examples . && %python %s %root/docs/tools.md %root/docs/profiling.md
 """Runs the commands on a page, on the sources above them.
 
 The lines shown below a command must be among those that it prints, in order. A block that

@@ -158,8 +158,31 @@ def GroupRowsPass : Pass<"codegen-group-rows", "::mlir::func::FuncOp"> {
 def OutlineKernelsPass : Pass<"codegen-outline-kernels", "::mlir::ModuleOp"> {
   let summary = "Move each loop nest into a function, shared among equals";
   let description = [{
-    Repeated layers are then compiled once, and LLVM sees small functions.
+    Repeated layers are then compiled once, and LLVM sees small functions. A
+    function's name ends in that of the first layer that calls it.
   }];
+}
+
+def InsertProbesPass : Pass<"codegen-insert-probes", "::mlir::func::FuncOp"> {
+  let summary = "Report each step, and the memory that it needs, to a profiler";
+  let description = [{
+    Each kernel gets a `kernel.probe` before and after it. A loop or a branch
+    that belongs to one layer is timed as a whole, and its kernels only count
+    their work. Probes run where the kernels do, so they count what each call
+    really does. They come after the arena is planned, and change no kernel.
+  }];
+  let dependentDialects = ["::latebind::kernel::KernelDialect",
+                           "::mlir::arith::ArithDialect",
+                           "::mlir::memref::MemRefDialect"];
+}
+
+def LowerProbesPass : Pass<"codegen-lower-probes", "::mlir::ModuleOp"> {
+  let summary = "Turn each `kernel.probe` into a call";
+  let description = [{
+    The call is to `latebind_rt_probe`, with the event as a string of JSON.
+  }];
+  let dependentDialects = ["::mlir::arith::ArithDialect",
+                           "::mlir::LLVM::LLVMDialect"];
 }
 
 def VectorizePass : TargetPass<"codegen-vectorize", "::mlir::func::FuncOp"> {

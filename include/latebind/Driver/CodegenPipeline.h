@@ -23,6 +23,8 @@ struct CodegenOptions {
   /// Names source files by their whole paths, for code that stays in this
   /// process.
   bool keepFolders = false;
+  /// Has each call report its steps to a profiler.
+  bool profile = false;
 };
 
 /// Adds the passes that take a model from the stage `from` to the stage `to`,

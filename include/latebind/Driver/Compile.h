@@ -29,6 +29,8 @@ struct CompileOptions {
   std::string cpu;
   Optimization optimization = Optimization::Full;
   Sanitizer sanitizer = Sanitizer::None;
+  /// Makes a library that `latebind-run --profile` can time by layer.
+  bool profile = false;
   /// Where to stop. Every stage but the last is written as text.
   Stage stage = Stage::Library;
   /// Text goes to standard output if this is empty or "-".

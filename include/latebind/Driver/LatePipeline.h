@@ -26,6 +26,8 @@ struct ModelOptions {
   uint64_t seed = 0;
   /// Regexes for the variables not to freeze.
   std::vector<std::string> keepVariables;
+  /// Whether instances and scopes give their names to the ops in them.
+  bool nameLayers = false;
 };
 
 /// Resolves modules, scopes, shapes and variables. The result is still a model,

@@ -33,6 +33,8 @@ struct LibraryFiles {
   std::string name = "model";
   std::string library;
   std::string header;
+  /// A profiled library exports `latebind_observe`, and keeps its symbols.
+  bool isProfiled = false;
 };
 
 /// A model's code for one CPU. In a list of them the best comes first, and all

@@ -14,6 +14,10 @@ namespace latebind {
 llvm::Expected<std::shared_ptr<const latebind_model>>
 openLibrary(llvm::StringRef path);
 
+/// Returns the address of `name` in the library that `openLibrary` took `model`
+/// from, or null.
+void *findSymbol(const latebind_model &model, const char *name);
+
 } // namespace latebind
 
 #endif // LATEBIND_RUNNER_LIBRARY_H

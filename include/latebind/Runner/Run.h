@@ -19,10 +19,13 @@ struct RunOptions {
   std::vector<std::string> outputs;
   int threads = 1;
   bool benchmark = false;
+  bool profile = false;
+  /// Where to write a trace of one call. This implies `profile`.
+  std::string trace;
 };
 
 /// Calls an entry and writes its outputs. Prints them to `os` if the options
-/// ask for neither a file nor a benchmark.
+/// ask for no file, benchmark or profile.
 llvm::Error run(const RunOptions &options, llvm::raw_ostream &os);
 
 } // namespace latebind

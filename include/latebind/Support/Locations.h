@@ -21,6 +21,12 @@ mlir::FileLineColRange getSourceLine(mlir::Location location);
 /// "". It joins the names of the calls that led to the op, and the op's own.
 std::string getLayerName(mlir::Location location);
 
+/// Returns `location` with `name` at the end of its layer's path.
+mlir::Location addLayerName(mlir::Location location, llvm::StringRef name);
+
+/// Spells where an op is written as "file:line", without folders, or as "".
+std::string formatSourceLine(mlir::Location location);
+
 /// Spells `location` as "file:line:column", followed by its layer if it has
 /// one.
 std::string formatLocation(mlir::Location location,

@@ -1,5 +1,6 @@
 //===- BufferizationModels.cpp - How our ops on tensors become buffers ----===//
 
+#include "../Profile/CountedKernel.h"
 #include "../RowKernel.h"
 #include "Buffers.h"
 #include "latebind/Codegen/Passes.h"
@@ -331,6 +332,7 @@ void latebind::registerCodegenDialects(DialectRegistry &registry) {
                       kernel::WinogradInputOp, kernel::WinogradOutputOp>(
         *context);
   });
+  registerCountedKernelModels(registry);
   registerRowKernelModels(registry);
   arith::registerBufferizableOpInterfaceExternalModels(registry);
   arith::registerBufferViewFlowOpInterfaceExternalModels(registry);

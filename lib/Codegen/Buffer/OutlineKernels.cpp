@@ -1,14 +1,17 @@
 //===- OutlineKernels.cpp - A function for each distinct loop nest --------===//
 
+#include "../Profile/Layers.h"
 #include "latebind/Codegen/Passes.h"
 #include "latebind/Dialect/Kernel/KernelOps.h"
 #include "latebind/Dialect/Native/NativeOps.h"
+#include "latebind/Support/Locations.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/IR/IRMapping.h"
 #include "mlir/IR/Matchers.h"
 #include "mlir/Interfaces/DestinationStyleOpInterface.h"
 #include "mlir/Transforms/RegionUtils.h"
+#include "llvm/ADT/StringExtras.h"
 
 namespace latebind {
 #define GEN_PASS_DEF_OUTLINEKERNELSPASS
@@ -43,6 +46,20 @@ static func::FuncOp createKernel(Operation *op,
   func::ReturnOp::create(builder, op->getLoc());
   kernel.setType(builder.getFunctionType(body->getArgumentTypes(), {}));
   return kernel;
+}
+
+/// Returns a name such as "matmul.3.net/dense", which tools that read symbols
+/// will show. It ends in the name of the layer, if that has one.
+static std::string getKernelName(Operation *op, size_t number) {
+  constexpr size_t kMaxLayerLength = 64;
+  std::string name = (op->getName().stripDialect() + "." + Twine(number)).str();
+  SmallVector<Location> layers = findLayers(op);
+  std::string layer = layers.empty() ? "" : getLayerName(layers.front());
+  if (!layer.empty())
+    name += '.';
+  for (char character : StringRef(layer).take_back(kMaxLayerLength))
+    name += llvm::isAlnum(character) || character == '/' ? character : '_';
+  return name;
 }
 
 namespace {
@@ -93,8 +110,7 @@ struct OutlineKernelsPass
       func::FuncOp kernel = createKernel(op, arguments);
       auto [known, isNew] = kernels.insert(kernel);
       if (isNew) {
-        kernel.setName(
-            (op->getName().stripDialect() + "." + Twine(kernels.size())).str());
+        kernel.setName(getKernelName(op, kernels.size()));
         symbols.insert(kernel);
       } else {
         kernel.erase();

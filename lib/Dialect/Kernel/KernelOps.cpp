@@ -161,3 +161,13 @@ LogicalResult WinogradOutputOp::verify() {
     return emitOpError("needs an epilogue that takes the product and extras");
   return verifyTiles(*this, getInput().getType());
 }
+
+//===----------------------------------------------------------------------===//
+// ProbeOp
+//===----------------------------------------------------------------------===//
+
+LogicalResult ProbeOp::verify() {
+  if (getCounts().size() > kMaxCounts)
+    return emitOpError("takes at most ") << kMaxCounts << " counts";
+  return success();
+}

@@ -10,9 +10,15 @@ from typing import Any, NoReturn
 from .. import __version__
 from .._core.errors import OpError
 from .._import.tensorflow.environment import REFERENCE_ENVIRONMENT
-from . import compile, import_, inspect, run
+from . import compile, import_, inspect, profile, run
 
-_COMMANDS = {"compile": compile, "import": import_, "run": run, "inspect": inspect}
+_COMMANDS = {
+    "compile": compile,
+    "import": import_,
+    "run": run,
+    "profile": profile,
+    "inspect": inspect,
+}
 
 
 class _StoreOnce(argparse.Action):

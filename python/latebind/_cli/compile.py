@@ -4,16 +4,19 @@ import argparse
 import shlex
 import sys
 from pathlib import Path
+from typing import Any
 
 from .._compile import compile
 from .._core.export import Compiled
+from .._core.files import PathLike
 from .._import.source import TENSORFLOW_FORMATS
 from .inspect import format_bytes
 from .progress import progress
 from .source import add_source_arguments
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
+def add_compile_arguments(parser: argparse.ArgumentParser) -> None:
+    """Adds the flags that `latebind profile` shares."""
     add_source_arguments(parser, f"a .mlir file, {TENSORFLOW_FORMATS}")
     add = parser.add_argument
     add("-o", dest="library", default="", metavar="libNAME.so", help="the .so, .a or .o to write")
@@ -36,14 +39,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add("--target", default="", metavar="TRIPLE", help="such as aarch64-linux-gnu (default: this)")
     add("--plain-loops", action="store_true", help="skip all tuning, for a slow reference")
-    add("--sanitize", choices=["address", "thread"], help="instrument it, for -fsanitize")
-    add(
-        "--emit", default="library", metavar="STAGE", help="stop early, and write the model as text"
-    )
     title = "the check of an imported model against TensorFlow"
     add = parser.add_argument_group(title).add_mutually_exclusive_group().add_argument
     add("--no-verify", action="store_true", help="skip it")
     add("--verify-with", type=Path, metavar="FILE.npz", help="use these inputs, by name")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_compile_arguments(parser)
+    add = parser.add_argument
+    add("--sanitize", choices=["address", "thread"], help="instrument it, for -fsanitize")
+    add("--profile", action="store_true", help="let `latebind run --profile` time it by layer")
+    add(
+        "--emit", default="library", metavar="STAGE", help="stop early, and write the model as text"
+    )
 
 
 def _link_command(library: Path) -> str:
@@ -69,17 +78,12 @@ def _print_summary(compiled: Compiled) -> None:
     print(f"Link it with: {_link_command(library)}")
 
 
-def run(arguments: argparse.Namespace) -> None:
-    is_library = arguments.emit == "library"
-    # An import is too slow to learn this after it.
-    if is_library and Path(arguments.library).suffix not in (".so", ".a", ".o"):
-        raise ValueError(
-            "name the output with -o, as in -o libmodel.so; it may end in .so, .a or .o"
-        )
+def compile_as_asked(arguments: argparse.Namespace, library: PathLike, **options: Any) -> Compiled:
+    """Compiles with the shared flags, and with more `options` of `compile`."""
     with progress("Compiling"):
         compiled = compile(
             arguments.model,
-            arguments.library,
+            library,
             inputs=arguments.input,
             weights=arguments.weights,
             seed=arguments.seed,
@@ -87,18 +91,34 @@ def run(arguments: argparse.Namespace) -> None:
             cpu=arguments.cpu,
             target=arguments.target,
             plain_loops=arguments.plain_loops,
-            sanitize=arguments.sanitize,
-            emit=arguments.emit,
             outputs=arguments.output,
             constants=arguments.set,
             signature=arguments.signature,
             trust_code=arguments.trust_code,
             custom_objects=arguments.custom_objects,
-            verify=arguments.verify_with or not arguments.no_verify,
+            **options,
         )
     if compiled.initialized:
         from .._runtime import describe_initialized
 
         print("note:", describe_initialized(compiled.initialized), file=sys.stderr)
+    return compiled
+
+
+def run(arguments: argparse.Namespace) -> None:
+    is_library = arguments.emit == "library"
+    # An import is too slow to learn this after it.
+    if is_library and Path(arguments.library).suffix not in (".so", ".a", ".o"):
+        raise ValueError(
+            "name the output with -o, as in -o libmodel.so; it may end in .so, .a or .o"
+        )
+    compiled = compile_as_asked(
+        arguments,
+        arguments.library,
+        sanitize=arguments.sanitize,
+        profile=arguments.profile,
+        emit=arguments.emit,
+        verify=arguments.verify_with or not arguments.no_verify,
+    )
     if is_library:
         _print_summary(compiled)

@@ -360,4 +360,33 @@ def Kernel_OutputShapeOp
   let assemblyFormat = "$number `,` `[` $sizes `]` attr-dict";
 }
 
+def Kernel_ProbeOp : Kernel_Op<"probe", [MemoryEffects<[MemWrite]>]> {
+  let summary = "Tells a profiler how far a call has come";
+  let description = [{
+    The profiler receives `event` as a JSON object, and the values of `counts`.
+    A step is a kernel, or a loop that belongs to one layer. Steps do not nest.
+
+    | `kind` | other members | `counts` | meaning |
+    | --- | --- | --- | --- |
+    | `begin` | | | A step begins. |
+    | `work` | | bytes, operations | A kernel of this step or the next is about to run. |
+    | `end` | `layers`, `source`, `kernel` | | The step ends. |
+    | `reserve` | `number` | bytes | A block of the arena is reserved. |
+    | `hold` | `number` | bytes | This step or the next is the first to use a temporary. |
+    | `release` | `number` | | The temporary is no longer needed. |
+
+    ```mlir
+    kernel.probe {kind = "hold", number = 3} counts(%bytes)
+    ```
+  }];
+  let arguments = (ins DictionaryAttr:$event, Variadic<Index>:$counts);
+  let assemblyFormat = [{
+    $event (`counts` `(` $counts^ `)`)? attr-dict-with-keyword
+  }];
+  let extraClassDeclaration = [{
+    static constexpr unsigned kMaxCounts = 2;
+  }];
+  let hasVerifier = 1;
+}
+
 #endif // LATEBIND_DIALECT_KERNEL_KERNELOPS_TD

@@ -69,8 +69,8 @@ struct Instance {
 
 class Instantiator {
 public:
-  explicit Instantiator(ModuleOp module)
-      : module(module), builder(module.getContext()) {}
+  Instantiator(ModuleOp module, bool nameLayers)
+      : module(module), nameLayers(nameLayers), builder(module.getContext()) {}
 
   /// Returns a copy of `entry`, in no module, with everything inlined.
   FailureOr<OwningOpRef<func::FuncOp>> instantiate(func::FuncOp entry);
@@ -95,6 +95,7 @@ private:
   };
 
   ModuleOp module;
+  bool nameLayers;
   OpBuilder builder;
   SymbolTableCollection symbols;
   func::FuncOp currentEntry;
@@ -155,6 +156,8 @@ LogicalResult Instantiator::run(Block &block, Frame &frame) {
 LogicalResult Instantiator::copy(Operation *op, Frame &frame) {
   Operation *clone = builder.insert(op->cloneWithoutRegions());
   clone->setLoc(frame.locate(op));
+  if (nameLayers && frame.self)
+    clone->setLoc(addLayerName(clone->getLoc(), frame.self->path));
   for (OpOperand &operand : clone->getOpOperands())
     operand.set(std::get<Value>(frame.lookup(operand.get())));
   for (auto [source, result] :
@@ -309,9 +312,11 @@ namespace {
 
 struct InstantiateModules
     : latebind::late::impl::InstantiateModulesPassBase<InstantiateModules> {
+  using Base::Base;
+
   void runOnOperation() override {
     ModuleOp module = getOperation();
-    Instantiator instantiator(module);
+    Instantiator instantiator(module, nameLayers);
     std::vector<OwningOpRef<func::FuncOp>> entries;
     for (func::FuncOp entry : getEntries(module)) {
       FailureOr<OwningOpRef<func::FuncOp>> copy =

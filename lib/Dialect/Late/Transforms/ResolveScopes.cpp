@@ -5,6 +5,7 @@
 #include "latebind/Dialect/Late/IR/LateOps.h"
 #include "latebind/Dialect/Late/IR/ScopeRules.h"
 #include "latebind/Dialect/Late/Transforms/Passes.h"
+#include "latebind/Support/Locations.h"
 
 #include "mlir/IR/PatternMatch.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -22,8 +23,8 @@ namespace {
 
 class ScopeResolver {
 public:
-  explicit ScopeResolver(ModuleOp module)
-      : rewriter(module.getContext()), symbols(module),
+  ScopeResolver(ModuleOp module, bool nameLayers)
+      : nameLayers(nameLayers), rewriter(module.getContext()), symbols(module),
         firstOp(module.getBody()->begin()) {}
 
   LogicalResult resolve(func::FuncOp entry) {
@@ -35,6 +36,8 @@ public:
 private:
   LogicalResult resolve(Block &block) {
     for (Operation &op : llvm::make_early_inc_range(block)) {
+      if (nameLayers)
+        op.setLoc(addLayerName(op.getLoc(), scopes.getCurrent().name));
       LogicalResult result =
           llvm::TypeSwitch<Operation *, LogicalResult>(&op)
               .Case<ScopeOp, ReuseVariablesOp, VariableOp, GetVariableOp>(
@@ -139,6 +142,7 @@ private:
     return success();
   }
 
+  bool nameLayers;
   IRRewriter rewriter;
   SymbolTable symbols;
   /// Globals go before this, in the order of their creation.
@@ -149,8 +153,10 @@ private:
 
 struct ResolveScopes
     : latebind::late::impl::ResolveScopesPassBase<ResolveScopes> {
+  using Base::Base;
+
   void runOnOperation() override {
-    ScopeResolver resolver(getOperation());
+    ScopeResolver resolver(getOperation(), nameLayers);
     for (func::FuncOp entry : getEntries(getOperation()))
       if (failed(resolver.resolve(entry)))
         return signalPassFailure();

@@ -14,9 +14,9 @@ from .reference import Call
 class GivenInputs:
     """Arrays named as the inputs are, or as `ENTRY.INPUT`. A lone one is for any lone input."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, flag: str = "--verify-with") -> None:
         if path.suffix != ".npz":
-            raise ValueError(f"--verify-with takes an .npz file, not '{path}'")
+            raise ValueError(f"{flag} takes an .npz file, not '{path}'")
         self.path = path
         self._arrays = {name.removesuffix(":0"): x for name, x in read_arrays(path).items()}
 

@@ -41,6 +41,10 @@ def InstantiateModulesPass : Late_Pass<"instantiate-modules"> {
     Recursion is an error. So is nesting deeper than 200 calls, scopes and
     instances, or a model of more than a million ops once inlined.
   }];
+  let options = [
+    Option<"nameLayers", "name-layers", "bool", "false",
+           "Name the layer of each op after the instance that runs it">
+  ];
 }
 
 def ResolveScopesPass : Late_Pass<"resolve-scopes"> {
@@ -50,6 +54,10 @@ def ResolveScopesPass : Late_Pass<"resolve-scopes"> {
     variable becomes one `late.global` and each request a `late.use`, and the
     scopes disappear.
   }];
+  let options = [
+    Option<"nameLayers", "name-layers", "bool", "false",
+           "Name the layer of each op after the scope that it is in">
+  ];
 }
 
 def LoadWeightsPass : Late_Pass<"load-weights"> {

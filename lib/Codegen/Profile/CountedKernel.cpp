@@ -1,0 +1,125 @@
+//===- CountedKernel.cpp - The work that each kind of kernel does ---------===//
+
+#include "CountedKernel.h"
+
+#include "../Vector/IterationSpace.h"
+#include "latebind/Dialect/Kernel/KernelOps.h"
+
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Interfaces/CastInterfaces.h"
+
+using namespace mlir;
+using namespace latebind;
+
+#include "latebind/Codegen/CountedKernel.cpp.inc"
+
+Index latebind::countElements(KernelBuilder &b, Value buffer) {
+  auto type = cast<MemRefType>(buffer.getType());
+  SmallVector<Index> strides;
+  if (!type.getLayout().isIdentity())
+    b.flatten(buffer, strides);
+  Index count = b.index(1);
+  for (int64_t dim : llvm::seq(type.getRank())) {
+    Index size = b.index(b.createOrFold<memref::DimOp>(buffer, dim));
+    if (!strides.empty())
+      size = b.select(strides[dim] == 0, min(size, 1), size);
+    count = count * size;
+  }
+  return count;
+}
+
+static Index countIterations(const IterationSpace &space) {
+  Index count = space.builder.index(1);
+  for (const Loop &loop : space.loops)
+    count = count * loop.size;
+  return count;
+}
+
+/// Returns the floating-point operations of one run of a scalar `body`.
+static int64_t countArithmetic(Region &body) {
+  return llvm::count_if(body.getOps(), [](Operation &op) {
+    return op.hasTrait<OpTrait::Elementwise>() &&
+           !isa<CastOpInterface, arith::SelectOp>(op) &&
+           llvm::any_of(op.getResultTypes(), llvm::IsaPred<FloatType>);
+  });
+}
+
+template <typename FusedOp>
+static Index countEpilogue(KernelBuilder &b, FusedOp op) {
+  return countElements(b, op.getInit()) * countArithmetic(op.getEpilogue());
+}
+
+namespace {
+
+struct MatmulCounts
+    : CountedKernel::ExternalModel<MatmulCounts, kernel::MatmulOp> {
+  Index countOperations(Operation *op, KernelBuilder &b) const {
+    auto matmul = cast<kernel::MatmulOp>(op);
+    IterationSpace space(b, op->getOperands(), matmul.getMaps());
+    space.setSizes(matmul.getStaticLoopSizes());
+    return countIterations(space) * (matmul.getDistance() ? 3 : 2) +
+           countEpilogue(b, matmul);
+  }
+};
+
+struct WindowCounts
+    : CountedKernel::ExternalModel<WindowCounts, kernel::WindowOp> {
+  Index countOperations(Operation *op, KernelBuilder &b) const {
+    auto window = cast<kernel::WindowOp>(op);
+    SmallVector<AffineMap> maps = window.getMaps();
+    IterationSpace space(b, op->getOperands().take_front(maps.size()), maps);
+    return countIterations(space) * (window.getWeighted() ? 2 : 1) +
+           countEpilogue(b, window);
+  }
+};
+
+/// The transforms are the method's overhead, and count as no operations.
+struct WinogradOutputCounts
+    : CountedKernel::ExternalModel<WinogradOutputCounts,
+                                   kernel::WinogradOutputOp> {
+  Index countOperations(Operation *op, KernelBuilder &b) const {
+    return countEpilogue(b, cast<kernel::WinogradOutputOp>(op));
+  }
+
+  /// Only the rare places that are summed directly read the filter.
+  Index countTouched(Operation *op, Value buffer, Index all) const {
+    bool isFilter = buffer == cast<kernel::WinogradOutputOp>(op).getFilter();
+    return isFilter ? all.builder->index(0) : all;
+  }
+};
+
+/// One model serves all of linalg's structured ops.
+struct LinalgCounts : CountedKernel::FallbackModel<LinalgCounts> {
+  Index countOperations(Operation *op, KernelBuilder &b) const {
+    return countRuns(op, b) * countArithmetic(op->getRegion(0));
+  }
+
+  /// A body that looks elements up, as in an embedding, may read only a few.
+  Index countTouched(Operation *op, Value buffer, Index all) const {
+    int64_t accesses = llvm::count_if(buffer.getUsers(), [&](Operation *user) {
+      return op->isAncestor(user);
+    });
+    return min(all, countRuns(op, *all.builder) * accesses);
+  }
+
+  static Index countRuns(Operation *op, KernelBuilder &b) {
+    return countIterations({b, op->getOperands(),
+                            cast<linalg::LinalgOp>(op).getIndexingMapsArray()});
+  }
+};
+
+} // namespace
+
+void latebind::registerCountedKernelModels(DialectRegistry &registry) {
+  registry.addExtension(+[](MLIRContext *context, kernel::KernelDialect *) {
+    kernel::MatmulOp::attachInterface<MatmulCounts>(*context);
+    kernel::WindowOp::attachInterface<WindowCounts>(*context);
+    kernel::WinogradOutputOp::attachInterface<WinogradOutputCounts>(*context);
+  });
+  registry.addExtension(+[](MLIRContext *context, linalg::LinalgDialect *) {
+    for (RegisteredOperationName name : context->getRegisteredOperations())
+      if (name.hasInterface<linalg::LinalgOp>())
+        name.attachInterface<LinalgCounts>();
+  });
+}
