@@ -5,6 +5,7 @@ latebind_library(LatebindCodegen PRECOMPILED
   Tensor/ChooseTiles.cpp
   Tensor/FormKernels.cpp
   Tensor/FormWinograd.cpp
+  Tensor/FuseAttention.cpp
   Tensor/FuseElementwise.cpp
   Tensor/PackState.cpp
   Tensor/PackWeights.cpp
@@ -25,6 +26,7 @@ latebind_library(LatebindCodegen PRECOMPILED
   Vector/ApproximateMath.cpp
   Vector/BodyVectorizer.cpp
   Vector/DirectSums.cpp
+  Vector/EmitAttention.cpp
   Vector/EmitLinalg.cpp
   Vector/EmitMatmul.cpp
   Vector/EmitRows.cpp
@@ -32,7 +34,9 @@ latebind_library(LatebindCodegen PRECOMPILED
   Vector/EmitWinograd.cpp
   Vector/IterationSpace.cpp
   Vector/KernelBuilder.cpp
+  Vector/Matrix.cpp
   Vector/Nest.cpp
+  Vector/RunningSoftmax.cpp
   Vector/TileEmitter.cpp
   Vector/Vectorize.cpp
   Math/Exponentials.cpp

@@ -57,7 +57,7 @@ void latebind::buildLinalgPipeline(OpPassManager &pm, bool rewrite) {
     addCleanup(pm);
     addRewritesOfComposites(pm);
   }
-  pm.addPass(late::createDecomposePass());
+  pm.addPass(late::createDecomposePass({/*keepKernels=*/rewrite}));
   addCleanup(pm);
   if (rewrite)
     addRewritesOfPieces(pm);

@@ -109,8 +109,9 @@ static bool isUnchecked(Operation *op) {
          entry.getOps<native::OutputShapesOp>().empty();
 }
 
-static bool isComposite(Operation *op) {
-  return op->hasTrait<late::Composite>();
+static bool needsDecomposition(Operation *op) {
+  auto whole = dyn_cast<late::OwnKernelOpInterface>(op);
+  return op->hasTrait<late::Composite>() && !(whole && whole.hasKernel());
 }
 
 static bool isLate(Operation *op) {
@@ -187,7 +188,7 @@ static const Step kSteps[] = {
      "late-lift-state"},
     {"late-insert-shape-checks", isUnchecked, is<native::OutputShapesOp>},
     {"late-lift-state", is<late::GlobalOp>},
-    {"late-decompose", isComposite, nullptr, "convert-late-to-linalg"},
+    {"late-decompose", needsDecomposition, nullptr, "convert-late-to-linalg"},
     {"convert-late-to-linalg", isLate, isLowered},
     {"codegen-choose-tiles", isUntiled},
     {"codegen-bufferize", defines<TensorType>, defines<BaseMemRefType>},

@@ -24,7 +24,10 @@ for axis in -1, 0:
         lambda x, axis=axis: (
             (x - x.mean(axis, keepdims=True)) / np.sqrt(x.var(axis, keepdims=True) + 0.5)
         ),
-        *[(data(*shape),) for shape in [(1, 1, 1), (2, 0, 5), (3, 7, 19), (3, 101, 300)]],
+        *[
+            (data(*shape),)
+            for shape in [(1, 1, 1), (2, 0, 5), (3, 7, 19), (3, 101, 300), (7, 700, 3)]
+        ],
     )
 
 
@@ -44,6 +47,8 @@ def heads(batch, queries, keys):
 
 
 suite.add(attend, attention, heads(1, 1, 9), heads(2, 0, 3), heads(2, 5, 7), heads(1, 130, 600))
+# One head has more rows than the temporaries have room for.
+suite.add(attend, attention, heads(1, 2500, 5))
 for call in heads(2, 1, 40), heads(3, 50, 50):
     suite.add(attend, attention, call, static=(0, 1, 2))
 

@@ -23,6 +23,18 @@ def UnwrapScalarsPass : Pass<"codegen-unwrap-scalars"> {
   let dependentDialects = ["::mlir::tensor::TensorDialect"];
 }
 
+def FuseAttentionPass : Pass<"codegen-fuse-attention"> {
+  let summary = "Fuse masks and views into `kernel.attention`";
+  let description = [{
+    The elementwise ops that make a mask or a bias with an element for each
+    query and key move into the op's region, so that no such tensor is stored.
+    Transposes, broadcasts and slices of the operands, and a transpose of the
+    result, become strides.
+  }];
+  let dependentDialects = ["::mlir::arith::ArithDialect",
+                           "::mlir::tensor::TensorDialect"];
+}
+
 def FuseElementwisePass : Pass<"codegen-fuse-elementwise"> {
   let summary = "Fuse elementwise ops into the ops that read them";
   let description = [{
@@ -148,11 +160,12 @@ def PlaceResultsPass : Pass<"codegen-place-results", "::mlir::func::FuncOp"> {
 def GroupRowsPass : Pass<"codegen-group-rows", "::mlir::func::FuncOp"> {
   let summary = "Put neighbouring kernels that share rows in a `kernel.rows`";
   let description = [{
-    The steps of a softmax or a layer norm, of attention, or of a few small
-    layers then become one kernel, whose temporaries stay in cache and whose
-    threads meet only once.
+    The steps of a softmax, of a layer norm or of a few small layers then become
+    one kernel, whose temporaries stay in cache and whose threads meet only
+    once. Those temporaries get memory for a bounded number of rows.
   }];
-  let dependentDialects = ["::latebind::kernel::KernelDialect"];
+  let dependentDialects = ["::latebind::kernel::KernelDialect",
+                           "::mlir::arith::ArithDialect"];
 }
 
 def OutlineKernelsPass : Pass<"codegen-outline-kernels", "::mlir::ModuleOp"> {

@@ -4,6 +4,7 @@
 #include "latebind/Codegen/Passes.h"
 #include "latebind/Dialect/Kernel/KernelOps.h"
 
+#include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -19,6 +20,9 @@ using namespace latebind;
 
 /// Repeated layers can share only whole groups.
 static constexpr size_t kMaxKernels = 12;
+/// Temporaries have memory for this many rows: a block for each of many
+/// threads.
+static constexpr int64_t kScratchRows = 2048;
 
 using Kernel = DestinationStyleOpInterface;
 
@@ -132,6 +136,42 @@ bool Group::take(ArrayRef<Kernel> &kernels) {
   return true;
 }
 
+/// Gives `alloc`, whose first `depth` dims are rows, memory for at most
+/// `kScratchRows` of them. Returns a view that still has its whole shape.
+static Value limitRows(memref::AllocOp alloc, unsigned depth) {
+  ImplicitLocOpBuilder b(alloc.getLoc(), alloc);
+  SmallVector<OpFoldResult> sizes = alloc.getMixedSizes();
+  auto multiply = [&](ArrayRef<OpFoldResult> factors) {
+    Value product = arith::ConstantIndexOp::create(b, 1);
+    for (OpFoldResult factor : factors)
+      product = b.createOrFold<arith::MulIOp>(
+          product, getValueOrCreateConstantIndexOp(b, b.getLoc(), factor));
+    return product;
+  };
+  SmallVector<OpFoldResult> strides,
+      kept(ArrayRef(sizes).drop_front(depth - 1));
+  for (size_t dim : llvm::seq(sizes.size()))
+    strides.push_back(
+        getAsOpFoldResult(multiply(ArrayRef(sizes).drop_front(dim + 1))));
+  kept.front() = b.createOrFold<arith::MinUIOp>(
+      multiply(ArrayRef(sizes).take_front(depth)),
+      arith::ConstantIndexOp::create(b, kScratchRows));
+  Value memory =
+      memref::AllocOp::create(b, kept, alloc.getType().getElementType());
+  Value view = memref::ReinterpretCastOp::create(
+      b, alloc.getType(), memory, b.getIndexAttr(0), sizes, strides);
+  alloc.replaceAllUsesWith(view);
+  alloc.erase();
+  return view;
+}
+
+static bool mayHaveManyRows(Value buffer, unsigned depth) {
+  ArrayRef<int64_t> rows =
+      cast<MemRefType>(buffer.getType()).getShape().take_front(depth);
+  return ShapedType::isDynamicShape(rows) ||
+         ShapedType::getNumElements(rows) > kScratchRows;
+}
+
 void Group::wrap() {
   SetVector<Value> scratch;
   for (Kernel op : members) {
@@ -143,8 +183,16 @@ void Group::wrap() {
       scratch.insert(buffer);
   }
   OpBuilder builder(members.back());
+  SmallVector<Value> buffers = scratch.takeVector();
+  IntegerAttr room;
+  for (Value &buffer : buffers) {
+    if (!mayHaveManyRows(buffer, depth))
+      continue;
+    buffer = limitRows(buffer.getDefiningOp<memref::AllocOp>(), depth);
+    room = builder.getI64IntegerAttr(kScratchRows);
+  }
   auto rows = kernel::RowsOp::create(builder, members.front().getLoc(),
-                                     uint64_t(depth), scratch.getArrayRef());
+                                     uint64_t(depth), buffers, room);
   Block *body = builder.createBlock(&rows.getRegion());
   for (Kernel op : members)
     op->moveBefore(body, body->end());

@@ -25,6 +25,13 @@ struct MicroKernel {
 
   /// The limits on a tile, which is some rows by some vectors of sums.
   struct TileLimits {
+    /// Returns how many rows of sums fit in `registers` beside a row of the
+    /// panel.
+    int64_t getRows(int64_t vectors, int64_t registers) const {
+      return std::min(maxRows,
+                      (registers - vectors - spareRegisters) / vectors);
+    }
+
     /// A shorter tile would read its panel faster than L2 delivers it.
     int64_t minRows;
     int64_t maxRows, maxVectors;
@@ -57,9 +64,13 @@ struct MicroKernel {
 /// Returns whether every CPU has a micro-kernel for `types`.
 bool hasPortableMicroKernel(const kernel::ProductTypes &types);
 
-/// Returns the best micro-kernel for `op` on `target`, or null.
-const MicroKernel *findMicroKernel(kernel::MatmulOp op,
+/// Returns the best micro-kernel for `types` or `op` on `target`, or null.
+const MicroKernel *findMicroKernel(const kernel::ProductTypes &types,
                                    const CpuTarget &target);
+inline const MicroKernel *findMicroKernel(kernel::MatmulOp op,
+                                          const CpuTarget &target) {
+  return findMicroKernel(op.getProductTypes(), target);
+}
 
 /// Reports an error at `op` unless `target` has a micro-kernel for it.
 mlir::LogicalResult verifyHasMicroKernel(kernel::MatmulOp op,

@@ -65,12 +65,11 @@ bool latebind::hasPortableMicroKernel(const kernel::ProductTypes &types) {
   });
 }
 
-const MicroKernel *latebind::findMicroKernel(kernel::MatmulOp op,
+const MicroKernel *latebind::findMicroKernel(const kernel::ProductTypes &types,
                                              const CpuTarget &target) {
   auto isAvailable = [&](CpuFeature feature) { return target.has(feature); };
   for (const MicroKernel &row : kMicroKernels)
-    if (isForTypes(row, op.getProductTypes()) &&
-        llvm::all_of(row.features, isAvailable))
+    if (isForTypes(row, types) && llvm::all_of(row.features, isAvailable))
       return &row;
   return nullptr;
 }

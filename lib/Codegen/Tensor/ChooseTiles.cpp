@@ -58,8 +58,7 @@ private:
 } // namespace
 
 int64_t TileCosts::getRows(int64_t vectors) const {
-  int64_t spare = vectors + limits.spareRegisters;
-  return std::min(limits.maxRows, (target.vectorRegisters - spare) / vectors);
+  return limits.getRows(vectors, target.vectorRegisters);
 }
 
 double TileCosts::getStepCost(int64_t vectors, bool isInL1) const {

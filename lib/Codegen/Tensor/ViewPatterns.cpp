@@ -24,9 +24,7 @@ static bool hasSize(Value tensor, int64_t dim, OpFoldResult size) {
   return empty && empty.getMixedSizes()[dim] == size;
 }
 
-/// If `op` only adds or drops dims of size 1, returns the subscripts of its
-/// source in terms of those of its result.
-static AffineMap matchUnitReshape(native::ReshapeOp op) {
+AffineMap latebind::matchUnitReshape(native::ReshapeOp op) {
   RankedTensorType from = op.getSource().getType(), to = op.getType();
   auto getLongDims = [](RankedTensorType type) {
     return llvm::filter_to_vector(llvm::seq(type.getRank()), [&](int64_t dim) {

@@ -80,17 +80,22 @@ void latebind::emitRows(kernel::RowsOp op, const CpuTarget &target) {
   Totals totals(b, op, target);
   b.parallel(totals.cycles, [&](Share share) {
     DenseMap<Type, Value> panelCopies = allocatePanelCopies(b, op);
-    Interval own = share.of(totals.rows);
+    Interval own = share.of(totals.rows), room = own;
     Index granules =
         b.index(target.l2Bytes / 4) / (totals.rowBytes * totals.granule);
     Index step = max(granules, 1) * totals.granule;
-    b.loop(own.begin - own.begin % totals.granule, own.end, step,
+    if (std::optional<int64_t> most = op.getRoom()) {
+      room = share.of(min(totals.rows, *most));
+      step = b.select(totals.rows < *most + 1, step,
+                      min(step, room.end - room.begin));
+    }
+    b.loop(own.begin - own.begin % min(totals.granule, step), own.end, step,
            [&](Index first) {
              Index begin = max(first, own.begin);
              RowBlock block{unsigned(op.getDepth()),
                             begin.value,
                             min(first + step, own.end).value,
-                            (begin - own.begin).value,
+                            (begin - room.begin).value,
                             op.getScratch(),
                             panelCopies};
              for (Operation &member : *op.getBody()) {

@@ -13,6 +13,7 @@ namespace latebind {
 struct CpuTarget;
 struct IterationSpace;
 namespace kernel {
+class AttentionOp;
 class MatmulOp;
 class RowsOp;
 class WindowOp;
@@ -46,6 +47,9 @@ int64_t getPanelCopySize(kernel::MatmulOp op);
 /// micro-kernel for it.
 void emitMatmul(kernel::MatmulOp op, const CpuTarget &target,
                 const RowBlock *block = nullptr);
+
+/// Emits the loops of attention before `op`.
+void emitAttention(kernel::AttentionOp op, const CpuTarget &target);
 
 /// Emits the kernels of `op` before it, in a loop over blocks of rows.
 void emitRows(kernel::RowsOp op, const CpuTarget &target);

@@ -54,6 +54,7 @@ struct VectorizePass
     TypeSwitch<Operation *>(kernel)
         .Case([&](linalg::LinalgOp op) { emitLinalg(op, target); })
         .Case([&](kernel::MatmulOp op) { emitMatmul(op, target); })
+        .Case([&](kernel::AttentionOp op) { emitAttention(op, target); })
         .Case([&](kernel::RowsOp op) { emitRows(op, target); })
         .Case([&](kernel::WindowOp op) { emitWindow(op, target); })
         .Case<kernel::WinogradInputOp, kernel::WinogradOutputOp>(

@@ -1,5 +1,6 @@
 latebind_library(LatebindConversion PRECOMPILED
   Assert.cpp
+  Attention.cpp
   ControlFlow.cpp
   Elementwise.cpp
   LateToLinalg.cpp
@@ -13,5 +14,5 @@ latebind_library(LatebindConversion PRECOMPILED
   Windows.cpp
 
   DEPENDS LatebindConversionIncGen
-  LINK_LIBS LatebindAnalysis
+  LINK_LIBS LatebindAnalysis LatebindKernel
 )

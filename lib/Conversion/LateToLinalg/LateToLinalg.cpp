@@ -4,6 +4,7 @@
 #include "Scalars.h"
 
 #include "latebind/Conversion/LateToLinalg/Passes.h"
+#include "latebind/Dialect/Kernel/KernelOps.h"
 #include "latebind/Dialect/Native/NativeOps.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -158,6 +159,7 @@ struct ConvertLateToLinalg
     : latebind::late::impl::ConvertLateToLinalgPassBase<ConvertLateToLinalg> {
   void runOnOperation() override {
     Lowerings lowerings;
+    addAttentionLowerings(lowerings);
     addElementwiseLowerings(lowerings);
     addMatmulLowerings(lowerings);
     addMovementLowerings(lowerings);

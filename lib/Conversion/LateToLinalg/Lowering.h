@@ -63,6 +63,7 @@ private:
   llvm::StringMap<Function> functions;
 };
 
+void addAttentionLowerings(Lowerings &lowerings);
 void addElementwiseLowerings(Lowerings &lowerings);
 void addMatmulLowerings(Lowerings &lowerings);
 void addMovementLowerings(Lowerings &lowerings);

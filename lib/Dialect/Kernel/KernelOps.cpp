@@ -128,6 +128,36 @@ LogicalResult WindowOp::verify() {
 }
 
 //===----------------------------------------------------------------------===//
+// AttentionOp
+//===----------------------------------------------------------------------===//
+
+void AttentionOp::getEffects(Effects &effects) { addEffects(*this, effects); }
+
+LogicalResult AttentionOp::verify() {
+  SmallVector<AffineMap> maps = getMaps();
+  auto fits = [&](AffineMap map, Type type) {
+    return map.getNumDims() >= (getHeadsPerKey() > 1 ? 6 : 4) &&
+           map.getNumDims() == maps[0].getNumDims() &&
+           latebind::isLinear(map) &&
+           map.getNumResults() == cast<ShapedType>(type).getRank();
+  };
+  if (!llvm::equal(maps, getOperandTypes(), fits))
+    return emitOpError("needs a valid map for each operand");
+  auto isStatic = [&](unsigned operand, unsigned loop) {
+    std::optional<unsigned> dim =
+        maps[operand].getResultPosition(getAffineDimExpr(loop, getContext()));
+    return dim &&
+           cast<ShapedType>(getOperand(operand).getType()).getDimSize(*dim) > 0;
+  };
+  if (!isStatic(kQuery, getDepthLoop()) || !isStatic(kValue, getWidthLoop()))
+    return emitOpError("needs a depth and a width that are static and not 0");
+  if (getBody()->getNumArguments() != getExtras().size() + 1 ||
+      !isa<ScoreOp>(getBody()->getTerminator()))
+    return emitOpError("needs a region that scores the product and extras");
+  return success();
+}
+
+//===----------------------------------------------------------------------===//
 // WinogradInputOp and WinogradOutputOp
 //===----------------------------------------------------------------------===//
 

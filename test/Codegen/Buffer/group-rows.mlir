@@ -19,6 +19,19 @@ func.func @row_sums(%x: !matrix, %zero: f32) -> !matrix {
   return %y : !matrix
 }
 
+// CHECK-LABEL: @many_rows
+// CHECK: %[[ROOM:.*]] = memref.alloc(%c2048{{.*}})
+// CHECK: %[[SUMS:.*]] = memref.reinterpret_cast %[[ROOM]]
+// CHECK: kernel.rows 1 scratch(%[[SUMS]] : memref<9000xf32>) room 2048 {
+func.func @many_rows(%x: memref<9000x9xf32>, %zero: f32) -> memref<9000x9xf32> {
+  %sums = memref.alloc() : memref<9000xf32>
+  linalg.fill ins(%zero : f32) outs(%sums : memref<9000xf32>)
+  linalg.reduce { arith.addf } ins(%x : memref<9000x9xf32>) outs(%sums : memref<9000xf32>) dimensions = [1]
+  %y = memref.alloc() : memref<9000x9xf32>
+  linalg.broadcast ins(%sums : memref<9000xf32>) outs(%y : memref<9000x9xf32>) dimensions = [1]
+  return %y : memref<9000x9xf32>
+}
+
 // CHECK-LABEL: @reads_other_rows
 // CHECK-NOT: kernel.rows
 func.func @reads_other_rows(%x: !matrix, %zero: f32) -> !matrix {

@@ -63,6 +63,9 @@ class Kernel_Shaped<int rank, list<Type> elements>
           And<[IsShapedTypePred, HasAnyRankOfPred<[rank]>]>,
           rank # "D tensor or memref", "::mlir::ShapedType">;
 class Kernel_Floats<int rank> : Kernel_Shaped<rank, [F32]>;
+def Kernel_AnyFloats
+    : ShapedContainerType<[F32], And<[IsShapedTypePred, HasRankPred]>,
+                          "tensor or memref", "::mlir::ShapedType">;
 
 // An op that writes `init` through an elementwise epilogue.
 class Kernel_FusedOp<string mnemonic, list<Trait> traits = []>
@@ -256,6 +259,77 @@ def Kernel_YieldOp : Kernel_Op<"yield", [
   let assemblyFormat = "$value attr-dict `:` type($value)";
 }
 
+def Kernel_AttentionOp : Kernel_Op<"attention", [
+    DestinationStyleOpInterface, SingleBlock,
+    DeclareOpInterfaceMethods<MemoryEffectsOpInterface>]> {
+  let summary = "Attention that never stores its scores";
+  let description = [{
+    The loops are `(outer..., query, key, depth, width)`, and `indexing_maps`
+    has a map for each operand. The region takes the product of a query and a
+    key and an element of each extra operand, and gives their score, which must
+    not fall as the product rises. Each row of the result is the sum of the
+    values, weighted by the softmax of its scores. `init` is never read.
+
+    The depth and the width are static. Along any other loop, an input of size 1
+    repeats, except that the values have a row for each key. With
+    `heads_per_key` above 1, the last outer loop has that size, and the subscript
+    of the queries' heads is a sum of the last two.
+
+    ```mlir
+    %y = kernel.attention
+        ins(%q, %k, %v : tensor<?x8xf32>, tensor<?x8xf32>, tensor<?x4xf32>)
+        extras(%bias : tensor<?xf32>) outs(%empty : tensor<?x4xf32>)
+        maps [#qd, #kd, #kw, #k, #qw] {
+    ^bb0(%product: f32, %b: f32):
+      %sum = arith.addf %product, %b : f32
+      kernel.score %sum
+    } -> tensor<?x4xf32>
+    ```
+  }];
+  let arguments = (ins Kernel_AnyFloats:$query, Kernel_AnyFloats:$key,
+      Kernel_AnyFloats:$value, Variadic<AnyShaped>:$extras,
+      Kernel_AnyFloats:$init, AffineMapArrayAttr:$indexing_maps,
+      DefaultValuedAttr<ConfinedAttr<I64Attr, [IntPositive]>,
+                        "1">:$heads_per_key);
+  let results = (outs Optional<AnyRankedTensor>:$result);
+  let regions = (region SizedRegion<1>:$scoring);
+  let assemblyFormat = [{
+    (`heads_per_key` $heads_per_key^)? `ins` `(` $query `,` $key `,` $value `:`
+    type($query) `,` type($key) `,` type($value) `)`
+    (`extras` `(` $extras^ `:` type($extras) `)`)?
+    `outs` `(` $init `:` type($init) `)` `maps` $indexing_maps
+    attr-dict-with-keyword $scoring (`->` type($result)^)?
+  }];
+  let extraClassDeclaration = [{
+    /// The positions of the operands.
+    enum : unsigned { kQuery, kKey, kValue, kFirstExtra };
+
+    ::mlir::MutableOperandRange getDpsInitsMutable() { return getInitMutable(); }
+
+    ::llvm::SmallVector<::mlir::AffineMap> getMaps() {
+      return ::llvm::to_vector(
+          getIndexingMaps().getAsValueRange<::mlir::AffineMapAttr>());
+    }
+
+    unsigned getQueryLoop() { return getMaps()[0].getNumDims() - 4; }
+    unsigned getKeyLoop() { return getQueryLoop() + 1; }
+    unsigned getDepthLoop() { return getQueryLoop() + 2; }
+    unsigned getWidthLoop() { return getQueryLoop() + 3; }
+  }];
+  let hasVerifier = 1;
+}
+
+def Kernel_ScoreOp
+    : Kernel_Op<"score", [Pure, Terminator, HasParent<"AttentionOp">]> {
+  let summary = "Ends the region of a `kernel.attention` with a key's score";
+  let description = [{
+    Where `kept` is false, the score takes part in the softmax, but the key's
+    weight is then set to zero.
+  }];
+  let arguments = (ins F32:$score, Optional<I1>:$kept);
+  let assemblyFormat = "$score (`kept` $kept^)? attr-dict";
+}
+
 def Kernel_ContiguousOp : Kernel_Op<"contiguous", [
     Pure, AllTypesMatch<["source", "result"]>]> {
   let summary = "The same tensor, in a buffer that has the identity layout";
@@ -273,7 +347,8 @@ def Kernel_RowsOp : Kernel_Op<"rows", [NoTerminator, RecursiveMemoryEffects,
   let description = [{
     The first `depth` loops of each kernel run over the same rows, and no row
     reads what another writes. Nothing else uses the `scratch` buffers, so each
-    block of rows may reuse the memory of the one before.
+    block of rows may reuse the memory of the one before. With `room`, they have
+    memory for no more than that many rows, whatever their shapes say.
 
     ```mlir
     kernel.rows 1 scratch(%totals : memref<?xf32>) {
@@ -283,10 +358,11 @@ def Kernel_RowsOp : Kernel_Op<"rows", [NoTerminator, RecursiveMemoryEffects,
     ```
   }];
   let arguments = (ins ConfinedAttr<I64Attr, [IntPositive]>:$depth,
-                       Variadic<AnyMemRef>:$scratch);
+                       Variadic<AnyMemRef>:$scratch,
+                       ConfinedAttr<OptionalAttr<I64Attr>, [IntPositive]>:$room);
   let regions = (region SizedRegion<1>:$region);
   let assemblyFormat = [{
-    $depth (`scratch` `(` $scratch^ `:` type($scratch) `)`)?
+    $depth (`scratch` `(` $scratch^ `:` type($scratch) `)`)? (`room` $room^)?
     attr-dict-with-keyword $region
   }];
 }

@@ -10,8 +10,8 @@ using namespace latebind::late;
 Tensor graph::attention(Tensor query, Tensor key, Tensor value,
                         const AttentionOptions &options) {
   GraphBuilder &builder = query.getBuilder();
-  return builder.create<AttentionOp>(query.getElementType(), query, key, value,
-                                     options.bias, options.mask,
-                                     builder.getFloatAttr(options.scale),
-                                     options.isCausal, options.headsPerKey);
+  return builder.create<AttentionOp>(
+      query.getElementType(), query, key, value, options.bias, options.mask,
+      builder.getFloatAttr(options.scale), options.isCausal,
+      options.headsPerKey, /*maskedScore=*/FloatAttr(), /*keepMasked=*/false);
 }

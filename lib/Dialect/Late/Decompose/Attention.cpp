@@ -5,8 +5,6 @@
 #include "latebind/Dialect/Late/Builder/Activations.h"
 #include "latebind/Dialect/Late/Builder/Reductions.h"
 
-#include <cmath>
-
 using namespace mlir;
 using namespace latebind;
 using namespace latebind::graph;
@@ -35,11 +33,8 @@ static Tensor multiplyHeads(Tensor rows, Tensor shared, bool transposeShared,
 }
 
 static Tensor scaleScores(AttentionOp op, Tensor scores, Tensor query) {
-  if (FloatAttr scale = op.getScaleAttr())
-    return scale.getValueAsDouble() == 1 ? scores
-                                         : scores * scale.getValueAsDouble();
-  if (std::optional<int64_t> depth = query.getStaticSize(-1))
-    return scores * (1 / std::sqrt(std::max<double>(*depth, 1)));
+  if (std::optional<double> scale = op.getStaticScale())
+    return *scale == 1 ? scores : scores * *scale;
   return scores /
          sqrt(convert(maximum(sizeOf(query, -1), 1), query.getElementType()));
 }
@@ -52,7 +47,6 @@ static Tensor buildCausalMask(Tensor scores) {
 }
 
 static Tensor decomposeAttention(GraphBuilder &b, AttentionOp op) {
-  constexpr double kExcluded = -std::numeric_limits<double>::infinity();
   Tensor query = b.wrap(op.getQuery());
   Tensor scores = multiplyHeads(query, b.wrap(op.getKey()),
                                 /*transposeShared=*/true, op.getHeadsPerKey());
@@ -63,9 +57,10 @@ static Tensor decomposeAttention(GraphBuilder &b, AttentionOp op) {
   std::optional<Tensor> mask = b.wrapIfPresent(op.getMask());
   if (op.getCausal())
     mask = mask ? *mask & buildCausalMask(scores) : buildCausalMask(scores);
-  Tensor weights = softmax(mask ? select(*mask, scores, kExcluded) : scores);
-  // A row with no key is NaN by now. The causal mask alone leaves none so.
-  if (op.getMask())
+  if (mask)
+    scores = select(*mask, scores, op.getMaskedScoreOrDefault());
+  Tensor weights = softmax(scores);
+  if (op.zeroesMasked())
     weights = select(*mask, weights, 0);
   return multiplyHeads(weights, b.wrap(op.getValue()),
                        /*transposeShared=*/false, op.getHeadsPerKey());

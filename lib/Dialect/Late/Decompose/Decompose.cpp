@@ -51,6 +51,8 @@ static LogicalResult decompose(Operation *op) {
 
 namespace {
 struct Decompose : late::impl::DecomposePassBase<Decompose> {
+  using Base::Base;
+
   void getDependentDialects(DialectRegistry &registry) const override {
     DecomposePassBase::getDependentDialects(registry);
     registerDecompositions(registry);
@@ -59,7 +61,9 @@ struct Decompose : late::impl::DecomposePassBase<Decompose> {
   void runOnOperation() override {
     for (bool foundAny = true; std::exchange(foundAny, false);) {
       WalkResult result = getOperation().walk([&](Operation *op) {
-        if (!op->hasTrait<Composite>())
+        auto whole = dyn_cast<OwnKernelOpInterface>(op);
+        if (!op->hasTrait<Composite>() ||
+            (keepKernels && whole && whole.hasKernel()))
           return WalkResult::advance();
         foundAny = true;
         return WalkResult(decompose(op));

@@ -4,6 +4,8 @@
 
 #include "latebind/Shape/NeuralRules.h"
 
+#include <cmath>
+
 using namespace mlir;
 using namespace latebind;
 using namespace latebind::late;
@@ -50,6 +52,44 @@ InferredFacts AttentionOp::inferFacts(ShapeSolver &solver, Operands operands) {
                         findOperand(*this, operands, getBias()),
                         findOperand(*this, operands, getMask()), getCausal(),
                         getHeadsPerKey());
+}
+
+/// Returns the size of the last dim of `tensor`, or `kDynamic`.
+static int64_t getRowLength(TypedValue<TensorType> tensor) {
+  TensorType type = tensor.getType();
+  return type.hasRank() ? type.getShape().back() : ShapedType::kDynamic;
+}
+
+std::optional<double> AttentionOp::getStaticScale() {
+  if (FloatAttr scale = getScaleAttr())
+    return scale.getValueAsDouble();
+  int64_t depth = getRowLength(getQuery());
+  if (ShapedType::isDynamic(depth))
+    return std::nullopt;
+  return 1 / std::sqrt(std::max<double>(depth, 1));
+}
+
+double AttentionOp::getMaskedScoreOrDefault() {
+  FloatAttr score = getMaskedScoreAttr();
+  return score ? score.getValueAsDouble()
+               : -std::numeric_limits<double>::infinity();
+}
+
+bool AttentionOp::zeroesMasked() {
+  // The causal mask alone leaves each query a key, and the others no weight.
+  return !getKeepMasked() && (getMask() || (getCausal() && getMaskedScore()));
+}
+
+bool AttentionOp::hasKernel() {
+  // The kernel keeps some queries and their results on the stack.
+  constexpr int64_t kMaxDepthAndWidth = 512;
+  int64_t depth = getRowLength(getQuery()), width = getRowLength(getValue());
+  if (!getType().getElementType().isF32() || depth <= 0 || width <= 0 ||
+      depth + width > kMaxDepthAndWidth || !(*getStaticScale() > 0))
+    return false;
+  // One matrix of keys is a layer's weights, and the queries are its batch.
+  TensorType keys = getKey().getType();
+  return !keys.hasStaticShape() || keys.getRank() > 2;
 }
 
 //===----------------------------------------------------------------------===//

@@ -2,6 +2,7 @@
 
 #include "latebind/Dialect/Late/Analysis/ShapeAnalysis.h"
 #include "latebind/Dialect/Late/Analysis/Uses.h"
+#include "latebind/Dialect/Late/Builder/Movement.h"
 #include "latebind/Dialect/Late/Transforms/Passes.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -21,6 +22,12 @@ using namespace latebind::late;
 
 static bool isView(Operation *op) {
   return isa_and_present<ReshapeOp, ExpandDimsOp, SqueezeOp, SetShapeOp>(op);
+}
+
+static ElementsAttr reshapeElements(ElementsAttr value, ShapedType type) {
+  if (auto resource = dyn_cast<DenseResourceElementsAttr>(value))
+    return DenseResourceElementsAttr::get(type, resource.getRawHandle());
+  return cast<DenseElementsAttr>(value).reshape(type);
 }
 
 /// Replaces each size and shape that inference knows outright by a constant.
@@ -128,6 +135,46 @@ static LogicalResult absorbZeroPadding(ConvOp op, PatternRewriter &rewriter) {
   return success();
 }
 
+/// Keras numbers the rows and columns of its causal mask by summing ones. As
+/// ranges, they take no memory for each pair of a row and a column.
+static LogicalResult countByRange(ScanOp op, PatternRewriter &rewriter) {
+  auto fill = op.getInput().getDefiningOp<FillOp>();
+  if (op.getKind() != Reduction::Sum ||
+      !matchPattern(fill ? fill->getOperand(0) : op.getInput(), m_One()))
+    return failure();
+  graph::GraphBuilder b(op.getContext());
+  b.setLocation(op.getLoc());
+  b.getOpBuilder() = rewriter;
+  graph::Tensor ones = b.wrap(op.getInput());
+  graph::Tensor counts =
+      convert(range(0, sizeOf(ones, op.getAxis())) + 1, ones.getElementType());
+  int64_t rank = ones.getRank();
+  for (int64_t axis = (op.getAxis() + rank) % rank; axis + 1 < rank; ++axis)
+    counts = expandDims(counts, -1);
+  counts = broadcastTo(counts, sizesOf(ones));
+  assert(!b.hasError() && "a scan's axis is valid");
+  rewriter.replaceOp(
+      op, withType(rewriter, op.getLoc(), counts.getValue(), op.getType()));
+  return success();
+}
+
+/// Returns `operand` as a vector, if it is a constant of the last dims of
+/// `after`, which are the last dim of `before` split up. Such is the bias of a
+/// projection into heads.
+static ElementsAttr flattenLike(Value operand, TensorType before,
+                                TensorType after) {
+  auto constant = operand.getDefiningOp<ConstantOp>();
+  if (!constant || before.getRank() == 0 ||
+      constant.getType().getRank() > after.getRank())
+    return nullptr;
+  TensorType type = constant.getType();
+  if (type.getShape() != after.getShape().take_back(type.getRank()) ||
+      type.getNumElements() != before.getShape().back())
+    return nullptr;
+  return reshapeElements(constant.getValue(),
+                         type.clone(type.getNumElements()));
+}
+
 /// Whether `operand` broadcasts in the same way to tensors of types `before`
 /// and `after`, of which one is a reshape of the other.
 static bool broadcastsAlike(Value operand, TensorType before,
@@ -157,13 +204,8 @@ struct FoldViewOfConstant : OpInterfaceRewritePattern<ShapeRuleOpInterface> {
     if (!constant || !type.hasStaticShape() ||
         type.getNumElements() != constant.getType().getNumElements())
       return failure();
-    ElementsAttr value;
-    if (auto resource =
-            dyn_cast<DenseResourceElementsAttr>(constant.getValue()))
-      value = DenseResourceElementsAttr::get(type, resource.getRawHandle());
-    else
-      value = cast<DenseElementsAttr>(constant.getValue()).reshape(type);
-    rewriter.replaceOpWithNewOp<ConstantOp>(op, value);
+    rewriter.replaceOpWithNewOp<ConstantOp>(
+        op, reshapeElements(constant.getValue(), type));
     return success();
   }
 };
@@ -192,10 +234,17 @@ struct HoistAboveView : OpTraitRewritePattern<Pointwise> {
         !hasOneReader(*viewed))
       return failure();
     for (Value operand : op->getOperands())
-      if (operand != *viewed && !broadcastsAlike(operand, sourceType, type))
+      if (operand != *viewed && !broadcastsAlike(operand, sourceType, type) &&
+          !flattenLike(operand, sourceType, type))
         return failure();
 
     IRMapping mapping;
+    for (Value operand : op->getOperands())
+      if (operand != *viewed && !broadcastsAlike(operand, sourceType, type))
+        mapping.map(operand,
+                    ConstantOp::create(rewriter, op->getLoc(),
+                                       flattenLike(operand, sourceType, type))
+                        .getResult());
     mapping.map(*viewed, source);
     Value early = rewriter.clone(*op, mapping)->getResult(0);
     early.setType(sourceType);
@@ -221,7 +270,8 @@ struct Simplify : latebind::late::impl::SimplifyPassBase<Simplify> {
     patterns.add(eraseStopGradient)
         .add(inlineKnownBranch)
         .add(absorbTransposedWeights)
-        .add(absorbZeroPadding);
+        .add(absorbZeroPadding)
+        .add(countByRange);
     // Any number of these rewrites is correct, so convergence is not required.
     (void)applyPatternsGreedily(getOperation(), std::move(patterns),
                                 GreedyRewriteConfig().setUseTopDownTraversal());

@@ -281,7 +281,59 @@ func.func @einsums(%q: !queries, %k: !keys, %v: !keys) -> (!t, !t) {
   return %y, %z : !t, !t
 }
 
-// A row with no key is NaN in the first. In the second, the bias adds a dim.
+// Keras masks with a finite score. With dropout, it also zeroes the weights, and
+// its scores come transposed.
+// CHECK-LABEL: func @finite_masks
+// CHECK: late.attention %arg0, %arg1, %arg1 mask %arg2 scale 2.500000e-01 masked_score -1.000000e+09 keep_masked
+// CHECK: %[[SHOWN:.*]] = late.not %arg2
+// CHECK: late.attention %arg1, %arg0, %arg1 mask %[[SHOWN]] scale 1.000000e+00 masked_score -1.000000e+09 :
+func.func @finite_masks(%q: !heads, %k: !heads, %mask: !mask) -> (!t, !t) {
+  %low = late.constant dense<-1.0e9> : !scalar
+  %zero = late.constant dense<0.0> : !scalar
+  %size = late.constant dense<16> : tensor<i32>
+  %depth = late.cast %size : (tensor<i32>) -> !scalar
+  %root = late.sqrt %depth : !scalar
+  %0 = late.matmul %q, %k transposed : (!heads, !heads) -> !t
+  %1 = late.div %0, %root : (!t, !scalar) -> !t
+  %2 = late.select %mask, %1, %low : (!mask, !t, !scalar) -> !t
+  %3 = late.softmax %2 axis -1 : !t
+  %y = late.matmul %3, %k : (!t, !heads) -> !t
+
+  %4 = late.matmul %q, %k transposed : (!heads, !heads) -> !t
+  %5 = late.transpose %4 axes [0, 2, 1] : !t
+  %6 = late.select %mask, %low, %5 : (!mask, !scalar, !t) -> !t
+  %7 = late.softmax %6 axis -1 : !t
+  %8 = late.select %mask, %zero, %7 : (!mask, !scalar, !t) -> !t
+  %z = late.matmul %8, %k : (!t, !heads) -> !t
+  return %y, %z : !t, !t
+}
+
+// The second repeats the heads as a whole, and not each in turn.
+// CHECK-LABEL: func @grouped_heads
+// CHECK: late.attention %arg0, %arg1, %arg1 scale 1.000000e+00 heads_per_key 3
+// CHECK: late.attention
+// CHECK-NOT: heads_per_key
+func.func @grouped_heads(%q: tensor<6x4x8xf32>, %k: !heads) -> (!t, !t) {
+  %all = late.dims [6, 4, 8] : tensor<3xi64>
+  %each = late.dims [2, 3, 4, 8] : tensor<4xi64>
+  %0 = late.expand_dims %k axis 1 : (!heads) -> !t
+  %1 = late.broadcast_to %0, %each : (!t, tensor<4xi64>) -> !t
+  %2 = late.reshape %1, %all : (!t, tensor<3xi64>) -> !t
+  %3 = late.matmul %q, %2 transposed : (tensor<6x4x8xf32>, !t) -> !t
+  %4 = late.softmax %3 axis -1 : !t
+  %y = late.matmul %4, %2 : (!t, !t) -> !t
+
+  %whole = late.dims [3, 2, 4, 8] : tensor<4xi64>
+  %5 = late.expand_dims %k axis 0 : (!heads) -> !t
+  %6 = late.broadcast_to %5, %whole : (!t, tensor<4xi64>) -> !t
+  %7 = late.reshape %6, %all : (!t, tensor<3xi64>) -> !t
+  %8 = late.matmul %q, %7 transposed : (tensor<6x4x8xf32>, !t) -> !t
+  %9 = late.softmax %8 axis -1 : !t
+  %z = late.matmul %9, %7 : (!t, !t) -> !t
+  return %y, %z : !t, !t
+}
+
+// The first has two different masks. In the second, the bias adds a dim.
 // CHECK-LABEL: func @other_mixtures
 // CHECK-NOT: late.attention
 func.func @other_mixtures(%x: !heads, %bias: tensor<3x1x1x4xf32>, %mask: !mask)
@@ -290,7 +342,10 @@ func.func @other_mixtures(%x: !heads, %bias: tensor<3x1x1x4xf32>, %mask: !mask)
   %0 = late.matmul %x, %x transposed : (!heads, !heads) -> !t
   %1 = late.select %mask, %0, %never : (!mask, !t, !scalar) -> !t
   %2 = late.softmax %1 axis -1 : !t
-  %y = late.matmul %2, %x : (!t, !heads) -> !t
+  %zero = late.constant dense<0.0> : !scalar
+  %other = late.not %mask : !mask
+  %weights = late.select %other, %2, %zero : (!mask, !t, !scalar) -> !t
+  %y = late.matmul %weights, %x : (!t, !heads) -> !t
 
   %3 = late.matmul %x, %x transposed : (!heads, !heads) -> !t
   %4 = late.add %3, %bias : (!t, tensor<3x1x1x4xf32>) -> !t

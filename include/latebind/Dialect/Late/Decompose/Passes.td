@@ -11,6 +11,10 @@ def DecomposePass : Pass<"late-decompose", "::mlir::ModuleOp"> {
     A decomposition may use other composite ops, which are replaced in turn. The
     new ops take the location of the old one.
   }];
+  let options = [
+    Option<"keepKernels", "keep-kernels", "bool", "false",
+           "Leave the composite ops that have a kernel of their own">
+  ];
   let dependentDialects = ["::mlir::arith::ArithDialect",
                            "::mlir::func::FuncDialect"];
 }

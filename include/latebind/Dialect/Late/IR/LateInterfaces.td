@@ -41,4 +41,16 @@ def Late_CompositeOpInterface : OpInterface<"CompositeOpInterface"> {
   ];
 }
 
+def Late_OwnKernelOpInterface : OpInterface<"OwnKernelOpInterface"> {
+  let cppNamespace = "::latebind::late";
+  let description = [{
+    A composite op that can also be lowered whole, to a kernel that is faster
+    than its decomposition and gives the same results, but for rounding.
+  }];
+  let methods = [
+    InterfaceMethod<"Returns whether the kernel takes these types and sizes.",
+      "bool", "hasKernel">,
+  ];
+}
+
 #endif // LATEBIND_DIALECT_LATE_IR_LATEINTERFACES_TD

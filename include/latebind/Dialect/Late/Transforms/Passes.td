@@ -108,7 +108,8 @@ def FoldMatmulReshapesPass : Late_Pass<"fold-matmul-reshapes"> {
   let summary = "Turns flatten, multiply, restore into one N-D matmul";
   let description = [{
     Applies where the symbolic shapes prove that the two reshapes only merge and
-    split the leading dims.
+    split the leading dims. The product may be an einsum, and may have a
+    `late.stop_gradient` on either side.
   }];
 }
 
@@ -130,8 +131,8 @@ def SimplifyPass : Late_Pass<"simplify"> {
     Known sizes and reshaped constants become constants, and a branch on a
     constant becomes one of its regions. A matmul absorbs the transpose of its
     right operand, and a convolution its zero padding. Elementwise ops move
-    ahead of a reshape that parts them from a product. It needs the shape
-    checks to be in place.
+    ahead of a reshape that parts them from a product. A running sum of ones
+    becomes a range. It needs the shape checks to be in place.
   }];
   let dependentDialects = ["::mlir::arith::ArithDialect"];
 }
@@ -140,8 +141,8 @@ def RaiseCompositesPass : Late_Pass<"raise-composites"> {
   let summary = "Finds composite ops in a graph that has only their pieces";
   let description = [{
     Finds batch, layer and RMS normalization, softmax, log-softmax, GELU, SiLU
-    and attention. The pieces must have no other reader, and the symbolic shapes
-    must prove that they broadcast as the composite does. A result changes only
+    and attention, with its masks and its repeated heads. The pieces must have no
+    other reader, and must broadcast as the composite does. A result changes only
     in how it is rounded. It needs the shape checks to be in place.
   }];
 }

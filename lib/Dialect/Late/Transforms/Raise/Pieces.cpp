@@ -18,6 +18,21 @@ using namespace latebind::late;
 static constexpr size_t kMaxPieces = 32;
 
 std::optional<double> late::matchScalar(Value value) {
+  // The scale of attention is often written as the root of a static size.
+  Operation *op = value.getDefiningOp();
+  if (isa_and_present<SqrtOp, RsqrtOp>(op)) {
+    std::optional<double> square = matchScalar(op->getOperand(0));
+    if (!square)
+      return std::nullopt;
+    return isa<SqrtOp>(op) ? std::sqrt(*square) : 1 / std::sqrt(*square);
+  }
+  if (DenseIntElementsAttr size;
+      isa_and_present<CastOp>(op) &&
+      isa<FloatType>(getElementTypeOrSelf(value)) &&
+      matchPattern(op->getOperand(0), m_Constant(&size)) &&
+      size.getType().getRank() == 0 && size.getSplatValue<APInt>().isIntN(24))
+    return size.getSplatValue<APInt>().getZExtValue();
+
   DenseFPElementsAttr constant;
   if (!matchPattern(value, m_Constant(&constant)) ||
       constant.getType().getRank() != 0)

@@ -10,7 +10,7 @@
 namespace latebind::late {
 
 /// Returns the value of a float constant of rank 0, which cannot change the
-/// shape of what it is broadcast with.
+/// shape of what it is broadcast with. It may be the root of a constant.
 std::optional<double> matchScalar(mlir::Value value);
 
 /// Returns the axes of `op`, counted from the end and in order.
