@@ -4,6 +4,7 @@ latebind_library(LatebindCodegen PRECOMPILED
   RowKernel.cpp
   Tensor/ChooseTiles.cpp
   Tensor/FormKernels.cpp
+  Tensor/FormSparse.cpp
   Tensor/FormWinograd.cpp
   Tensor/FuseAttention.cpp
   Tensor/FuseElementwise.cpp
@@ -30,6 +31,7 @@ latebind_library(LatebindCodegen PRECOMPILED
   Vector/EmitLinalg.cpp
   Vector/EmitMatmul.cpp
   Vector/EmitRows.cpp
+  Vector/EmitSparseMatmul.cpp
   Vector/EmitWindow.cpp
   Vector/EmitWinograd.cpp
   Vector/IterationSpace.cpp
@@ -52,6 +54,7 @@ latebind_library(LatebindCodegen PRECOMPILED
   LLVM/LowerEntries.cpp
   LLVM/LowerToLLVM.cpp
   LLVM/OutlineTasks.cpp
+  LLVM/SpecializeBatch.cpp
 
   DEPENDS LatebindCodegenPassesIncGen LatebindCountedKernelIncGen LatebindRowKernelIncGen
   LINK_LIBS LatebindKernel LatebindSupport LatebindTarget

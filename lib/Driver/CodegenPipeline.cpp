@@ -31,6 +31,7 @@ static void addTiling(OpPassManager &passes, const CpuTarget &target,
   addCleanup(passes);
   passes.addPass(createFormKernelsPass());
   passes.addPass(createPrepareStatePass());
+  passes.addPass(createFormSparsePass());
   // The method changes the weights, so CPUs that share them need one choice.
   passes.addPass(createFormWinogradPass(
       portable ? FormWinogradPassOptions{"x86_64-linux-gnu", "x86-64-v3"}
@@ -71,6 +72,8 @@ static void addVectors(OpPassManager &passes, const CpuTarget &target) {
 }
 
 static void addLLVM(OpPassManager &passes, const CodegenOptions &options) {
+  if (!options.plainLoops)
+    passes.addPass(createSpecializeBatchPass());
   if (options.profile)
     passes.addPass(createLowerProbesPass());
   passes.addPass(createOutlineTasksPass());

@@ -125,7 +125,10 @@ def op(text, *operands, to=None):
 def constant(values, dtype="i8"):
     array = np.asarray(values, dtype)
     kind = tensor_type(array.shape, element_of(array))
-    return emit(f"late.constant dense<{str(array.tolist()).lower()}> : {kind}", kind)
+    text = str(array.tolist()).lower()
+    if not np.isfinite(array).all():  # MLIR has no words for these.
+        text = f'"0x{array.tobytes().hex()}"'
+    return emit(f"late.constant dense<{text}> : {kind}", kind)
 
 
 def set_shape(tensor, dims):

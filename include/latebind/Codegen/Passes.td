@@ -70,6 +70,16 @@ def PrepareStatePass : Pass<"codegen-prepare-state", "::mlir::ModuleOp"> {
   }];
 }
 
+def FormSparsePass : Pass<"codegen-form-sparse"> {
+  let summary = "Leave out the zeros of pruned weights, where it pays";
+  let description = [{
+    A product or a 1x1 convolution of f32 by a constant becomes a
+    `kernel.sparse_matmul` if a cost model finds that faster. If the number of
+    rows is dynamic, it must be faster for one row, for a few and for many.
+  }];
+  let dependentDialects = ["::mlir::arith::ArithDialect"];
+}
+
 def FormWinogradPass : TargetPass<"codegen-form-winograd", "::mlir::ModuleOp"> {
   let summary = "Compute 3x3 convolutions by Winograd's method, where it pays";
   let description = [{
@@ -91,7 +101,8 @@ def ChooseTilesPass : TargetPass<"codegen-choose-tiles"> {
     Picks the register tile that a model of the CPU's loads and multiply-adds
     finds fastest, counting the padding of the last panel, and blocks that fit
     the caches. The number of rows plays no part, so a row's result does not
-    depend on the batch it is in.
+    depend on the batch it is in. A lone row is set to skip its zeros if it is
+    likely to have many.
   }];
   let options = !listconcat(targetOptions, [
     Option<"portable", "portable", "bool", "false",
@@ -207,6 +218,7 @@ def VectorizePass : TargetPass<"codegen-vectorize", "::mlir::func::FuncOp"> {
   }];
   let dependentDialects = ["::latebind::kernel::KernelDialect",
                            "::mlir::arith::ArithDialect",
+                           "::mlir::math::MathDialect",
                            "::mlir::memref::MemRefDialect",
                            "::mlir::scf::SCFDialect",
                            "::mlir::vector::VectorDialect"];
@@ -245,6 +257,18 @@ def PlanArenaPass : Pass<"codegen-plan-arena", "::mlir::func::FuncOp"> {
   let dependentDialects = ["::latebind::kernel::KernelDialect",
                            "::mlir::arith::ArithDialect",
                            "::mlir::linalg::LinalgDialect"];
+}
+
+def SpecializeBatchPass : Pass<"codegen-specialize-batch", "::mlir::ModuleOp"> {
+  let summary = "Give a small entry a path of its own for a batch of one";
+  let description = [{
+    If only the first dims of an entry's inputs are dynamic, the entry and its
+    kernels are copied with those dims set to 1, and simplified. The copy is
+    kept if it is small, and if none of its kernels has enough work for threads.
+  }];
+  let dependentDialects = ["::mlir::arith::ArithDialect",
+                           "::mlir::memref::MemRefDialect",
+                           "::mlir::scf::SCFDialect"];
 }
 
 def OutlineTasksPass : Pass<"codegen-outline-tasks", "::mlir::ModuleOp"> {

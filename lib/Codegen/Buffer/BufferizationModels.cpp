@@ -328,7 +328,8 @@ void latebind::registerCodegenDialects(DialectRegistry &registry) {
   });
   registry.addExtension(+[](MLIRContext *context, kernel::KernelDialect *) {
     kernel::ContiguousOp::attachInterface<ContiguousModel>(*context);
-    attachFusedModels<kernel::AttentionOp, kernel::MatmulOp, kernel::WindowOp,
+    attachFusedModels<kernel::AttentionOp, kernel::MatmulOp,
+                      kernel::SparseMatmulOp, kernel::WindowOp,
                       kernel::WinogradInputOp, kernel::WinogradOutputOp>(
         *context);
   });

@@ -63,6 +63,18 @@ struct MatmulCounts
   }
 };
 
+/// Only the weights that are stored count.
+struct SparseMatmulCounts
+    : CountedKernel::ExternalModel<SparseMatmulCounts, kernel::SparseMatmulOp> {
+  Index countOperations(Operation *op, KernelBuilder &b) const {
+    auto sparse = cast<kernel::SparseMatmulOp>(op);
+    Index rows = countElements(b, sparse.getLhs()) /
+                 sparse.getLhs().getType().getShape().back();
+    return rows * countElements(b, sparse.getWeights()) * 2 +
+           countEpilogue(b, sparse);
+  }
+};
+
 struct WindowCounts
     : CountedKernel::ExternalModel<WindowCounts, kernel::WindowOp> {
   Index countOperations(Operation *op, KernelBuilder &b) const {
@@ -114,6 +126,7 @@ struct LinalgCounts : CountedKernel::FallbackModel<LinalgCounts> {
 void latebind::registerCountedKernelModels(DialectRegistry &registry) {
   registry.addExtension(+[](MLIRContext *context, kernel::KernelDialect *) {
     kernel::MatmulOp::attachInterface<MatmulCounts>(*context);
+    kernel::SparseMatmulOp::attachInterface<SparseMatmulCounts>(*context);
     kernel::WindowOp::attachInterface<WindowCounts>(*context);
     kernel::WinogradOutputOp::attachInterface<WinogradOutputCounts>(*context);
   });

@@ -6,6 +6,11 @@
 #include "latebind/Codegen/Passes.h"
 #include "latebind/Dialect/Kernel/KernelOps.h"
 #include "latebind/Dialect/Kernel/Subscripts.h"
+#include "latebind/Dialect/Native/NativeOps.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/IR/Matchers.h"
+#include "mlir/Interfaces/FunctionInterfaces.h"
 
 namespace latebind {
 #define GEN_PASS_DEF_CHOOSETILESPASS
@@ -117,6 +122,48 @@ static int64_t getDepthRun(kernel::MatmulOp op, ArrayRef<int64_t> sizes) {
   return sizes[last] * (hasRow ? sizes[last - 1] : 1);
 }
 
+/// Returns whether `element` is a choice between zero and something else, as
+/// the result of a relu is.
+static bool isRectified(Value element) {
+  auto choice = element.getDefiningOp<arith::SelectOp>();
+  return choice &&
+         llvm::any_of(choice->getOperands().drop_front(), [](Value option) {
+           return matchPattern(option, m_AnyZeroFloat()) || isRectified(option);
+         });
+}
+
+/// Returns whether a lone row should look for zeros to skip. It is likely to
+/// have many after a relu. An input of the model may, and looking costs nothing
+/// while the row waits for weights from beyond L1.
+static bool shouldSkipZeros(kernel::MatmulOp op, ArrayRef<int64_t> sizes,
+                            const CpuTarget &target) {
+  unsigned n = op.getColumnLoop();
+  auto mayBeOne = [](int64_t size) { return size <= 1; };
+  if (op.getDistance() || sizes.size() != n + 2 ||
+      sizes.back() < kernel::TilingAttr::kZeroSearchDepth ||
+      !llvm::all_of(sizes.take_front(n), mayBeOne))
+    return false;
+
+  ArrayRef<float> weights = op.getConstantFloats();
+  Value lhs = op.getLhs();
+  while (auto reshape = lhs.getDefiningOp<native::ReshapeOp>())
+    lhs = reshape.getSource();
+  Operation *producer = lhs.getDefiningOp();
+  bool mayHaveZeros;
+  if (!producer)
+    mayHaveZeros =
+        isa<FunctionOpInterface>(lhs.getParentBlock()->getParentOp()) &&
+        int64_t(weights.size() * sizeof(float)) > target.l1Bytes;
+  else
+    mayHaveZeros =
+        isa<DestinationStyleOpInterface>(producer) &&
+        producer->getNumRegions() == 1 &&
+        isRectified(producer->getRegion(0).front().back().getOperand(0));
+  // Zero times a weight that is not finite is a NaN.
+  return mayHaveZeros && !weights.empty() &&
+         llvm::all_of(weights, [](float x) { return std::isfinite(x); });
+}
+
 static kernel::TilingAttr chooseTiling(kernel::MatmulOp op,
                                        const CpuTarget &target, bool portable) {
   const MicroKernel &microKernel = *findMicroKernel(op, target);
@@ -181,9 +228,11 @@ static kernel::TilingAttr chooseTiling(kernel::MatmulOp op,
     blockTiles = std::max<int64_t>(
         1, target.l1Bytes / (rows * (depth * lhsBytes + columns * sumBytes)));
   int64_t panels = portable ? vectors / unit : 1;
+  bool skipsZeros = depthLanes == 1 && shouldSkipZeros(op, sizes, target);
   return kernel::TilingAttr::get(op.getContext(), rows, vectors / panels, lanes,
                                  rowPanels * panels, blockTiles, blockDepth,
-                                 prefetch, depthLanes, depthRun, panels);
+                                 prefetch, depthLanes, depthRun, panels,
+                                 skipsZeros);
 }
 
 namespace {

@@ -56,20 +56,8 @@ static bool isSmallConvolution(kernel::MatmulOp op) {
              ArrayRef{kTaps, kTaps};
 }
 
-/// Returns the weights of `op` if each is stored as a constant.
-static ArrayRef<float> getWeights(kernel::MatmulOp op) {
-  ElementsAttr elements = op.getConstantRhs();
-  ArrayRef<char> bytes;
-  if (auto dense = dyn_cast_if_present<DenseElementsAttr>(elements))
-    bytes = dense.isSplat() ? ArrayRef<char>() : dense.getRawData();
-  else if (auto blob = dyn_cast_if_present<DenseResourceElementsAttr>(elements))
-    bytes = blob.getData();
-  return {reinterpret_cast<const float *>(bytes.data()),
-          bytes.size() / sizeof(float)};
-}
-
 static bool hasSuitableFilter(kernel::MatmulOp op) {
-  ArrayRef<float> weights = getWeights(op);
+  ArrayRef<float> weights = op.getConstantFloats();
   int64_t outputs = op.getRhs().getType().getShape().back();
   return isFixed(op.getRhs()) ||
          (!weights.empty() && !isWildFilter(weights, outputs));
@@ -233,7 +221,7 @@ static void rewrite(kernel::MatmulOp op, int64_t places, Preparer &preparer) {
     transformed = preparer.prepare(transformFilter(b, filter, matrix, type));
     isWild = preparer.prepare(buildIsWildFilter(b, filter));
   } else {
-    ArrayRef<float> weights = getWeights(op);
+    ArrayRef<float> weights = op.getConstantFloats();
     transformed =
         arith::ConstantOp::create(b, transformWeights(weights, matrix, type));
     isWild = arith::ConstantOp::create(

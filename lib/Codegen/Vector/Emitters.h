@@ -16,6 +16,7 @@ namespace kernel {
 class AttentionOp;
 class MatmulOp;
 class RowsOp;
+class SparseMatmulOp;
 class WindowOp;
 class WinogradInputOp;
 class WinogradOutputOp;
@@ -50,6 +51,9 @@ void emitMatmul(kernel::MatmulOp op, const CpuTarget &target,
 
 /// Emits the loops of attention before `op`.
 void emitAttention(kernel::AttentionOp op, const CpuTarget &target);
+
+/// Emits the loops of a product with pruned weights before `op`.
+void emitSparseMatmul(kernel::SparseMatmulOp op, const CpuTarget &target);
 
 /// Emits the kernels of `op` before it, in a loop over blocks of rows.
 void emitRows(kernel::RowsOp op, const CpuTarget &target);

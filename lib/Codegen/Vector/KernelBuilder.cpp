@@ -416,7 +416,7 @@ void KernelBuilder::prefetch(Address address, int64_t count, Cache cache) {
 
 void KernelBuilder::copyTransposed(Address from, Index fromStride, Index rows,
                                    Lanes columns, Address to,
-                                   int64_t toStride) {
+                                   IndexLike toStride) {
   int64_t count = columns.count;
   Values square;
   for (int64_t row : llvm::seq(count))
@@ -431,5 +431,5 @@ void KernelBuilder::copyTransposed(Address from, Index fromStride, Index rows,
     square = next;
   }
   for (auto [row, vector] : llvm::enumerate(square))
-    store(vector, to + row * toStride, /*stride=*/1, {count});
+    store(vector, to + index(toStride) * row, /*stride=*/1, {count});
 }

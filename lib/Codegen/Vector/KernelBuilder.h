@@ -169,7 +169,7 @@ public:
   /// Transposes a square of as many rows as `columns` has lanes, and stores all
   /// of it. If there are fewer `rows`, the last is repeated.
   void copyTransposed(Address from, Index fromStride, Index rows, Lanes columns,
-                      Address to, int64_t toStride);
+                      Address to, IndexLike toStride);
 
 private:
   mlir::Value getLaneOffsets(Index stride, int64_t count);

@@ -49,6 +49,13 @@ Value TileEmitter::loadLhs(Address address, Lanes used) {
       }));
 }
 
+/// Asks for the weights that lie `ahead` elements past those of `step`.
+void TileEmitter::prefetchStep(const Strip &strip, Index step, int64_t ahead) {
+  for (Address panel : strip.panels.starts)
+    b.prefetch(panel + step * strip.panels.stepStride + ahead,
+               tiling.getStepElements(), Cache::L1);
+}
+
 /// `offset` is where the step lies in each row of the left operand.
 Values TileEmitter::multiplyStep(const Strip &strip, const Tile &tile,
                                  ArrayRef<Point> starts, Index offset,
@@ -58,9 +65,6 @@ Values TileEmitter::multiplyStep(const Strip &strip, const Tile &tile,
     Address address = panel + step * strip.panels.stepStride;
     for (int64_t vector : llvm::seq(tiling.getVectors()))
       rhs.push_back(b.load(address + vector * lanes, /*stride=*/1, {lanes}));
-    if (starts.size() == 1 && tiling.getRowPrefetch() != 0)
-      b.prefetch(address + tiling.getRowPrefetch(), tiling.getStepElements(),
-                 Cache::L1);
   }
   if (tile.ahead)
     b.prefetch(*tile.ahead + step * tile.pace, 1, Cache::L2);
@@ -75,6 +79,60 @@ Values TileEmitter::multiplyStep(const Strip &strip, const Tile &tile,
     }
   }
   return next;
+}
+
+/// Returns a bit for each element of `row` from `first` that is not zero, as
+/// far as `size`. Near the end, earlier elements are read and shifted out.
+Value TileEmitter::findNonzeros(Address row, Index first, Index size) {
+  constexpr int64_t kCount = kernel::TilingAttr::kZeroSearchDepth;
+  Index start = min(first, size - kCount);
+  Value flags = arith::CmpFOp::create(
+      b, arith::CmpFPredicate::UNE, b.load(row + start, /*stride=*/1, {kCount}),
+      b.zeros(accumulated, kCount));
+  Value bits = vector::ExtractOp::create(
+      b,
+      vector::BitCastOp::create(b, VectorType::get(1, b.getI64Type()), flags),
+      0);
+  Value shift = arith::IndexCastOp::create(
+      b, b.getI64Type(), min(first - start, kCount - 1).value);
+  return arith::ShRUIOp::create(b, bits, shift);
+}
+
+/// Takes only those steps of a lone row whose element is not zero.
+Values TileEmitter::multiplyNonzeros(const Strip &strip, const Tile &tile,
+                                     const Point &start, ValueRange zeros) {
+  constexpr int64_t kCount = kernel::TilingAttr::kZeroSearchDepth;
+  Address row = start.addresses[kLhs];
+  Index size = strip.depth.size;
+  auto toIndex = [&](Value number) {
+    return b.index(
+        arith::IndexCastOp::create(b, b.getIndexType(), number).getResult());
+  };
+  auto takeLowest = [&](Value &bits) {
+    Index position = toIndex(math::CountTrailingZerosOp::create(b, bits));
+    Value one = arith::ConstantOp::create(b, b.getI64IntegerAttr(1));
+    bits = arith::AndIOp::create(b, bits, arith::SubIOp::create(b, bits, one));
+    return position;
+  };
+  return b.fold(0, size, kCount, zeros, [&](Index first, ValueRange sums) {
+    // The loop also carries the steps that are left, and those to prefetch.
+    Values carried(sums);
+    carried.push_back(findNonzeros(row, first, size));
+    Index count = toIndex(math::CtPopOp::create(b, carried.back()));
+    if (tiling.getRowPrefetch() != 0)
+      carried.push_back(findNonzeros(row, first + kCount, size));
+    carried = b.fold(0, count, 1, carried, [&](Index, ValueRange earlier) {
+      Values bits(earlier.drop_front(sums.size()));
+      Index step = first + takeLowest(bits.front());
+      if (tiling.getRowPrefetch() != 0)
+        prefetchStep(strip, first + kCount + takeLowest(bits.back()), 0);
+      Values next = multiplyStep(strip, tile, start, step, step, {1}, earlier);
+      next.append(bits);
+      return next;
+    });
+    carried.truncate(sums.size());
+    return carried;
+  });
 }
 
 /// Adds up the lanes that each column has, leaving one vector for each row.
@@ -103,11 +161,15 @@ Values TileEmitter::multiply(const Strip &strip, const Tile &tile,
   int64_t run = tiling.getDepthRun();
   bool isTallestWindow = int64_t(starts.size()) == tiling.getRows() &&
                          strip.depth.loops.size() > 1;
+  auto multiplyAt = [&](Index offset, Index step, Lanes used, ValueRange sums) {
+    if (starts.size() == 1 && tiling.getRowPrefetch() != 0)
+      prefetchStep(strip, step, tiling.getRowPrefetch());
+    return multiplyStep(strip, tile, starts, offset, step, used, sums);
+  };
   std::function<Values(ArrayRef<Loop>, Index, Index, ValueRange)> descend =
       [&](ArrayRef<Loop> loops, Index offset, Index step, ValueRange sums) {
         if (loops.empty())
-          return multiplyStep(strip, tile, starts, offset, step, {depthLanes},
-                              sums);
+          return multiplyAt(offset, step, {depthLanes}, sums);
         const Loop &loop = loops.front();
         auto getOffset = [&](Index position) {
           return offset + position * loop.strides[kLhs];
@@ -128,9 +190,9 @@ Values TileEmitter::multiply(const Strip &strip, const Tile &tile,
           totals = b.fold(0, end, 1, sums, takeStep);
         if (!isRagged)
           return totals;
-        return multiplyStep(
-            strip, tile, starts, getOffset(end), step * loop.size + end,
-            b.firstLanes(b.index(run % depthLanes), depthLanes), totals);
+        return multiplyAt(getOffset(end), step * loop.size + end,
+                          b.firstLanes(b.index(run % depthLanes), depthLanes),
+                          totals);
       };
 
   SmallVector<Loop, 2> loops = strip.depth.loops;
@@ -138,16 +200,26 @@ Values TileEmitter::multiply(const Strip &strip, const Tile &tile,
     loops.push_back(space.getUnitLoop());
   size_t count =
       starts.size() * strip.panels.starts.size() * tiling.getVectors();
-  Values sums = descend(loops, b.index(0), b.index(0),
-                        Values(count, b.zeros(accumulated, lanes)));
+  Value zero = b.zeros(accumulated, lanes);
+  Values sums(count, zero);
+  if (tiling.getRowSkipsZeros() && starts.size() == 1 && loops.size() == 1 &&
+      loops[0].strides[kLhs].is(1))
+    sums = multiplyNonzeros(strip, tile, starts[0], sums);
+  else
+    sums = descend(loops, b.index(0), b.index(0), sums);
+  // A skipped step could only have turned -0 into 0, so this does that always.
+  if (tiling.getRowSkipsZeros())
+    for (Value &sum : sums)
+      sum = b.add(sum, zero);
   return depthLanes == 1 ? sums : addDepthLanes(sums);
 }
 
-/// Adds `sums` to those of the earlier blocks, applies the epilogue after the
-/// last block, and stores each at its point.
-void TileEmitter::finish(const Strip &strip, ArrayRef<Point> points,
-                         Values sums, ArrayRef<Lanes> used) {
-  Index stride = n.strides[output];
+void latebind::storeBlockSums(const IterationSpace &space, Block &epilogue,
+                              const Loop &n, Value isFirst, Value isLast,
+                              ArrayRef<Point> points, Values sums,
+                              ArrayRef<Lanes> used) {
+  KernelBuilder &b = space.builder;
+  Index stride = n.strides.back();
   auto transform = [&](function_ref<Value(const Point &, Lanes, Value)> get) {
     Values results;
     for (auto [point, mask, sum] : llvm::zip(points, used, sums))
@@ -155,16 +227,16 @@ void TileEmitter::finish(const Strip &strip, ArrayRef<Point> points,
     return results;
   };
   auto addEarlier = [&](const Point &point, Lanes mask, Value sum) {
-    return b.add(b.load(point.addresses[output], stride, mask), sum);
+    return b.add(b.load(point.addresses.back(), stride, mask), sum);
   };
   auto conclude = [&](const Point &point, Lanes mask, Value sum) {
-    return applyEpilogue(space, *op.getBody(), point, n, mask, sum);
+    return applyEpilogue(space, epilogue, point, n, mask, sum);
   };
   auto keep = [&] { return sums; };
-  sums = b.choose(strip.isFirst, keep, [&] { return transform(addEarlier); });
-  sums = b.choose(strip.isLast, [&] { return transform(conclude); }, keep);
+  sums = b.choose(isFirst, keep, [&] { return transform(addEarlier); });
+  sums = b.choose(isLast, [&] { return transform(conclude); }, keep);
   for (auto [point, mask, sum] : llvm::zip(points, used, sums))
-    b.store(sum, point.addresses[output], stride, mask);
+    b.store(sum, point.addresses.back(), stride, mask);
 }
 
 /// Asks for the memory that `finish` will use, while the tile is multiplied.

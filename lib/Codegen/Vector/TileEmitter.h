@@ -34,6 +34,14 @@ struct Tile {
   Index pace;
 };
 
+/// Stores the `sums` of one block of depth, each at its point and along `n`.
+/// Unless the block is the first they are added to what is there, and after the
+/// last they go through the epilogue.
+void storeBlockSums(const IterationSpace &space, mlir::Block &epilogue,
+                    const Loop &n, mlir::Value isFirst, mlir::Value isLast,
+                    llvm::ArrayRef<Point> points, KernelBuilder::Values sums,
+                    llvm::ArrayRef<Lanes> used);
+
 /// Multiplies a tile in registers, and stores it through the epilogue.
 class TileEmitter {
 public:
@@ -61,11 +69,18 @@ private:
   Values multiplyStep(const Strip &strip, const Tile &tile,
                       llvm::ArrayRef<Point> starts, Index offset, Index step,
                       Lanes used, mlir::ValueRange sums);
+  Values multiplyNonzeros(const Strip &strip, const Tile &tile,
+                          const Point &start, mlir::ValueRange zeros);
+  mlir::Value findNonzeros(Address row, Index first, Index size);
+  void prefetchStep(const Strip &strip, Index step, int64_t ahead);
   mlir::Value loadLhs(Address address, Lanes used);
   Values addDepthLanes(mlir::ValueRange sums);
   void prefetchResults(llvm::ArrayRef<Point> starts, int64_t columns);
   void finish(const Strip &strip, llvm::ArrayRef<Point> points, Values sums,
-              llvm::ArrayRef<Lanes> used);
+              llvm::ArrayRef<Lanes> used) {
+    storeBlockSums(space, *op.getBody(), n, strip.isFirst, strip.isLast, points,
+                   std::move(sums), used);
+  }
 
   kernel::MatmulOp op;
   const MicroKernel &microKernel;

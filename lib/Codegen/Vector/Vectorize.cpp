@@ -8,6 +8,7 @@
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/Linalg/IR/LinalgInterfaces.h"
+#include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
@@ -55,6 +56,7 @@ struct VectorizePass
         .Case([&](linalg::LinalgOp op) { emitLinalg(op, target); })
         .Case([&](kernel::MatmulOp op) { emitMatmul(op, target); })
         .Case([&](kernel::AttentionOp op) { emitAttention(op, target); })
+        .Case([&](kernel::SparseMatmulOp op) { emitSparseMatmul(op, target); })
         .Case([&](kernel::RowsOp op) { emitRows(op, target); })
         .Case([&](kernel::WindowOp op) { emitWindow(op, target); })
         .Case<kernel::WinogradInputOp, kernel::WinogradOutputOp>(

@@ -63,6 +63,23 @@ static LogicalResult verifyFused(FusedOp op, int64_t flatDims) {
   return success();
 }
 
+/// For an op whose `getMappedOperands` are indexed by single loops.
+template <typename FusedOp>
+static LogicalResult verifyPlainMaps(FusedOp op, int64_t loops) {
+  auto fits = [&](AffineMap map, Value operand) {
+    return map.getNumDims() == loops &&
+           map.isProjectedPermutation(/*allowZeroInResults=*/true) &&
+           map.getNumResults() == cast<ShapedType>(operand.getType()).getRank();
+  };
+  if (!llvm::equal(op.getMaps(), op.getMappedOperands(), fits))
+    return op.emitOpError(
+        "needs a valid map for each extra operand and its init");
+  if (op.getBody()->getNumArguments() != op.getExtras().size() + 1)
+    return op.emitOpError(
+        "needs an epilogue that takes the product and extras");
+  return success();
+}
+
 //===----------------------------------------------------------------------===//
 // MatmulOp
 //===----------------------------------------------------------------------===//
@@ -101,6 +118,21 @@ ElementsAttr MatmulOp::getConstantRhs() {
   return elements;
 }
 
+ArrayRef<float> MatmulOp::getConstantFloats() {
+  ElementsAttr elements = getConstantRhs();
+  if (!elements || !elements.getElementType().isF32())
+    return {};
+  ArrayRef<char> bytes;
+  if (auto dense = dyn_cast<DenseElementsAttr>(elements))
+    bytes = dense.getRawData();
+  else if (auto blob = dyn_cast<DenseResourceElementsAttr>(elements))
+    bytes = blob.getData();
+  if (bytes.size() != elements.getNumElements() * sizeof(float))
+    return {};
+  return {reinterpret_cast<const float *>(bytes.data()),
+          bytes.size() / sizeof(float)};
+}
+
 void MatmulOp::getEffects(Effects &effects) { addEffects(*this, effects); }
 
 LogicalResult MatmulOp::verify() {
@@ -111,6 +143,44 @@ LogicalResult MatmulOp::verify() {
   if (getWindow() &&
       getColumnLoop() + getWindow()->size() + 2 != getMaps()[0].getNumDims())
     return emitOpError("needs a window size for each depth loop but the last");
+  return success();
+}
+
+//===----------------------------------------------------------------------===//
+// SparseMatmulOp
+//===----------------------------------------------------------------------===//
+
+SmallVector<Value> SparseMatmulOp::getMappedOperands() {
+  SmallVector<Value> operands{getLhs()};
+  llvm::append_range(operands, getExtras());
+  operands.push_back(getInit());
+  return operands;
+}
+
+void SparseMatmulOp::getEffects(Effects &effects) {
+  addEffects(*this, effects);
+}
+
+LogicalResult SparseMatmulOp::verify() {
+  ShapedType lhs = getLhs().getType(), init = getInit().getType();
+  if (failed(verifyPlainMaps(*this, /*loops=*/init.getRank() + 1)))
+    return failure();
+  if (!lhs.getElementType().isF32() || !init.getElementType().isF32() ||
+      lhs.getRank() == 0 || lhs.getRank() != init.getRank() ||
+      !ShapedType::isStaticShape(
+          {lhs.getShape().back(), init.getShape().back()}))
+    return emitOpError("needs rows of f32, with a static depth and width");
+  ShapedType weights = getWeights().getType(), depths = getDepths().getType();
+  int64_t width = weights.getDimSize(1), lists = depths.getDimSize(1);
+  if (!weights.hasStaticShape() ||
+      weights.getDimSize(0) != depths.getDimSize(0) ||
+      !(width == 8 ? lists == 1 || lists == 8 : width == 16 && lists == 1))
+    return emitOpError("needs steps of 8 or 16 weights with one depth, or of 8 "
+                       "with a depth each");
+  int64_t groups = llvm::divideCeilSigned(lhs.getShape().back(), kBlockDepth) *
+                   llvm::divideCeilSigned(init.getShape().back(), width);
+  if (getStarts().getType().getDimSize(0) != groups + 1)
+    return emitOpError("needs ") << groups + 1 << " starts";
   return success();
 }
 
@@ -180,15 +250,8 @@ void WinogradOutputOp::getEffects(Effects &effects) {
 }
 
 LogicalResult WinogradOutputOp::verify() {
-  auto fits = [](AffineMap map, Value operand) {
-    return map.getNumDims() == 4 &&
-           map.isProjectedPermutation(/*allowZeroInResults=*/true) &&
-           map.getNumResults() == cast<ShapedType>(operand.getType()).getRank();
-  };
-  if (!llvm::equal(getMaps(), getMappedOperands(), fits))
-    return emitOpError("needs a valid map for each extra operand and its init");
-  if (getBody()->getNumArguments() != getExtras().size() + 1)
-    return emitOpError("needs an epilogue that takes the product and extras");
+  if (failed(verifyPlainMaps(*this, /*loops=*/4)))
+    return failure();
   return verifyTiles(*this, getInput().getType());
 }
 

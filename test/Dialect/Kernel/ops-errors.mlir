@@ -72,3 +72,33 @@ func.func @f(%x: memref<1x4x4x8xf32>, %tiles: memref<1x1x1x36x8xf32>,
   }
   return
 }
+
+// -----
+
+func.func @f(%x: memref<?x300xf32>, %w: memref<9x16xf32>, %depths: memref<9x8xi8>,
+             %starts: memref<3xi32>, %y: memref<?x16xf32>) {
+  // expected-error @+1 {{needs steps of 8 or 16 weights}}
+  kernel.sparse_matmul ins(%x : memref<?x300xf32>)
+      weights(%w, %depths, %starts : memref<9x16xf32>, memref<9x8xi8>, memref<3xi32>)
+      outs(%y : memref<?x16xf32>)
+      maps [affine_map<(m, n, k) -> (m, k)>, affine_map<(m, n, k) -> (m, n)>] {
+  ^bb0(%product: f32):
+    kernel.yield %product : f32
+  }
+  return
+}
+
+// -----
+
+func.func @f(%x: memref<?x300xf32>, %w: memref<9x8xf32>, %depths: memref<9x8xi8>,
+             %starts: memref<3xi32>, %y: memref<?x16xf32>) {
+  // expected-error @+1 {{needs 5 starts}}
+  kernel.sparse_matmul ins(%x : memref<?x300xf32>)
+      weights(%w, %depths, %starts : memref<9x8xf32>, memref<9x8xi8>, memref<3xi32>)
+      outs(%y : memref<?x16xf32>)
+      maps [affine_map<(m, n, k) -> (m, k)>, affine_map<(m, n, k) -> (m, n)>] {
+  ^bb0(%product: f32):
+    kernel.yield %product : f32
+  }
+  return
+}

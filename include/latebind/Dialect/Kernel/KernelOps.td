@@ -42,6 +42,9 @@ def Kernel_TilingAttr : AttrDef<Kernel_Dialect, "Tiling"> {
     A result narrower than a register may give each column `depth_lanes` lanes,
     which take consecutive steps of the depth and are added at the end. The last
     `depth_run` steps must then be contiguous in the left operand.
+
+    With `row_skips_zeros`, a product with one row does not read the weights
+    that meet a zero in that row. The weights must all be finite.
   }];
   let parameters = (ins "int64_t":$rows, "int64_t":$vectors, "int64_t":$lanes,
                         "int64_t":$row_panels, "int64_t":$block_tiles,
@@ -49,12 +52,16 @@ def Kernel_TilingAttr : AttrDef<Kernel_Dialect, "Tiling"> {
                         DefaultValuedParameter<"int64_t", "0">:$row_prefetch,
                         DefaultValuedParameter<"int64_t", "1">:$depth_lanes,
                         DefaultValuedParameter<"int64_t", "1">:$depth_run,
-                        DefaultValuedParameter<"int64_t", "1">:$panels);
+                        DefaultValuedParameter<"int64_t", "1">:$panels,
+                        DefaultValuedParameter<"bool", "false">:$row_skips_zeros);
   let assemblyFormat = "`<` struct(params) `>`";
   let extraClassDeclaration = [{
     /// Returns the elements that a tile reads from a panel in each step.
     int64_t getStepElements() const { return getVectors() * getLanes(); }
     int64_t getPanelWidth() const { return getStepElements() / getDepthLanes(); }
+
+    /// A row is searched for zeros this many elements at a time.
+    static constexpr int64_t kZeroSearchDepth = 64;
   }];
 }
 
@@ -143,6 +150,55 @@ def Kernel_MatmulOp : Kernel_FusedOp<"matmul"> {
     /// Returns the elements of the right operand, in row-major order, if it is
     /// a constant.
     ::mlir::ElementsAttr getConstantRhs();
+    /// Returns those elements if each is stored as an f32, or else none.
+    ::llvm::ArrayRef<float> getConstantFloats();
+  }];
+}
+
+def Kernel_SparseMatmulOp : Kernel_FusedOp<"sparse_matmul"> {
+  let summary = "A product with pruned weights, and an epilogue";
+  let description = [{
+    The loops are `(rows..., n, k)`, with a map for `lhs`, for each extra operand
+    and for `init`. `lhs` is contiguous. The epilogue is as for `kernel.matmul`.
+
+    The depth is cut into blocks of 256, and each block into groups of as many
+    columns as `weights` has. Group `i`, counted block by block, is the steps
+    from `starts[i]` to `starts[i + 1]` of `weights` and `depths`. A step has a
+    weight for each column. It also has their depths within the block: either
+    one for them all, or one for each of 8 columns. No depth occurs twice in a
+    column.
+
+    Every other weight is zero, so it gives a NaN with an input that is not
+    finite.
+
+    ```mlir
+    %y = kernel.sparse_matmul ins(%x : tensor<?x512xf32>)
+        weights(%w, %depths, %starts
+            : tensor<90x8xf32>, tensor<90x8xi8>, tensor<5xi32>)
+        outs(%empty : tensor<?x16xf32>) maps [#mk, #mn] {
+    ^bb0(%product: f32):
+      kernel.yield %product : f32
+    } -> tensor<?x16xf32>
+    ```
+  }];
+  let arguments = (ins AnyShaped:$lhs, Kernel_Floats<2>:$weights,
+                       Kernel_Shaped<2, [I8]>:$depths,
+                       Kernel_Shaped<1, [I32]>:$starts,
+                       Variadic<AnyShaped>:$extras, AnyShaped:$init,
+                       AffineMapArrayAttr:$indexing_maps);
+  let assemblyFormat = [{
+    `ins` `(` $lhs `:` type($lhs) `)`
+    `weights` `(` $weights `,` $depths `,` $starts
+        `:` type($weights) `,` type($depths) `,` type($starts) `)`
+    (`extras` `(` $extras^ `:` type($extras) `)`)?
+    `outs` `(` $init `:` type($init) `)` `maps` $indexing_maps
+    attr-dict-with-keyword $epilogue (`->` type($result)^)?
+  }];
+  let extraClassDeclaration = fusedDeclarations # [{
+    static constexpr int64_t kBlockDepth = 256;
+
+    /// Returns the operands that have maps.
+    ::llvm::SmallVector<::mlir::Value> getMappedOperands();
   }];
 }
 
@@ -253,7 +309,8 @@ def Kernel_WinogradOutputOp : Kernel_FusedOp<"winograd_output"> {
 
 def Kernel_YieldOp : Kernel_Op<"yield", [
     Pure, Terminator,
-    ParentOneOf<["MatmulOp", "WindowOp", "WinogradOutputOp"]>]> {
+    ParentOneOf<["MatmulOp", "SparseMatmulOp", "WindowOp",
+                 "WinogradOutputOp"]>]> {
   let summary = "Ends an epilogue with the element to store";
   let arguments = (ins AnyType:$value);
   let assemblyFormat = "$value attr-dict `:` type($value)";
