@@ -8,6 +8,7 @@ latebind_library(LatebindCodegen PRECOMPILED
   Tensor/FormWinograd.cpp
   Tensor/FuseAttention.cpp
   Tensor/FuseElementwise.cpp
+  Tensor/MovementPatterns.cpp
   Tensor/PackState.cpp
   Tensor/PackWeights.cpp
   Tensor/PackedLayout.cpp
@@ -34,6 +35,8 @@ latebind_library(LatebindCodegen PRECOMPILED
   Vector/EmitSparseMatmul.cpp
   Vector/EmitWindow.cpp
   Vector/EmitWinograd.cpp
+  Vector/Gathers.cpp
+  Vector/HoistLoads.cpp
   Vector/IterationSpace.cpp
   Vector/KernelBuilder.cpp
   Vector/Matrix.cpp
@@ -51,6 +54,17 @@ latebind_library(LatebindCodegen PRECOMPILED
   Profile/InsertProbes.cpp
   Profile/Layers.cpp
   Profile/LowerProbes.cpp
+  Routines/Butterflies.cpp
+  Routines/Fft.cpp
+  Routines/FirstEqual.cpp
+  Routines/Interleave.cpp
+  Routines/Keys.cpp
+  Routines/RoutineBuilder.cpp
+  Routines/Routines.cpp
+  Routines/Scan.cpp
+  Routines/SortKeys.cpp
+  Routines/TopK.cpp
+  Routines/TruePositions.cpp
   LLVM/LowerEntries.cpp
   LLVM/LowerToLLVM.cpp
   LLVM/OutlineTasks.cpp

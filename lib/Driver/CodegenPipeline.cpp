@@ -97,6 +97,9 @@ void latebind::buildCodegenPipeline(OpPassManager &passes,
     addBuffers(passes, options);
   if (reaches(Stage::Vector) && !options.plainLoops)
     addVectors(passes, options.target);
+  if (reaches(Stage::Vector))
+    passes.addPass(createEmitRoutinesPass(
+        getOptions<EmitRoutinesPassOptions>(options.target)));
   if (reaches(Stage::LLVMDialect))
     addLLVM(passes, options);
 }

@@ -145,6 +145,11 @@ static bool isKernel(Operation *op) {
                                      isa<DestinationStyleOpInterface>(op));
 }
 
+static bool isRoutine(Operation *op) {
+  return isOf<native::NativeDialect>(op) &&
+         isa<DestinationStyleOpInterface>(op);
+}
+
 static bool isView(Operation *op) {
   return isa<memref::SubViewOp, memref::ExpandShapeOp, memref::CollapseShapeOp>(
       op);
@@ -201,6 +206,7 @@ static const Step kSteps[] = {
     {"codegen-insert-probes", nullptr, is<kernel::ProbeOp>},
     {"codegen-vectorize", isKernel, is<kernel::ParallelOp>,
      "codegen-outline-tasks"},
+    {"codegen-emit-routines", isRoutine},
     {"codegen-outline-tasks", is<kernel::ParallelOp>},
     {"convert-linalg-to-loops", isOf<linalg::LinalgDialect>},
     {"expand-strided-metadata", isView},

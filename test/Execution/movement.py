@@ -1,6 +1,8 @@
 # RUN: rm -rf %t && mkdir %t && cd %t && %python %s
+from functools import reduce
+
 import numpy as np
-from late_harness import Suite, constant, data, emit, extract, op
+from late_harness import Suite, constant, data, emit, extract, op, set_shape
 
 suite = Suite()
 
@@ -31,6 +33,27 @@ for axis in (0, -1):
         lambda x, y, axis=axis: op(f"stack {{}}, {{}} axis {axis}", x, y),
         lambda x, y, axis=axis: np.stack([x, y], axis),
         (data(3, 19, dtype="b1"), data(3, 19, dtype="b1")),
+    )
+
+# A few columns are shuffled together, many rows at a time.
+for widths, dtype in ((3, 1), "f4"), ((1, 1), "u1"), ((2, 1, 4), "f8"):
+    suite.add(
+        lambda *xs, widths=widths: op(
+            f"concat {', '.join(['{}'] * len(xs))} axis 1",
+            *(set_shape(x, f"?x{width}") for x, width in zip(xs, widths, strict=True)),
+        ),
+        lambda *xs: np.hstack(xs),
+        *[[data(rows, width, dtype=dtype) for width in widths] for rows in (0, 1, 77, 9001)],
+    )
+
+# Strides that are taken by shuffles, a crop that merges its channels, and a slice of a slice.
+for texts in ["..., ::-1"], ["..., 1"], [":, 2:-1"], [":, ::2, 0"], ["::-1", ":, 1:, 2", ":, ::-1"]:
+    suite.add(
+        lambda x, texts=texts: reduce(
+            lambda y, text: op(f"slice {{}}[{text}]", y), texts, set_shape(x, "?x?x3")
+        ),
+        lambda x, texts=texts: eval("x" + "".join(f"[{text}]" for text in texts), {"x": x}),
+        *[(data(*shape, 3),) for shape in [(2, 37), (1, 1), (3, 16)]],
     )
 
 # So many parts make a chain of edits that bufferization cuts up.

@@ -1,6 +1,6 @@
 # RUN: rm -rf %t && mkdir %t && cd %t && %python %s
 import numpy as np
-from late_harness import Suite, constant, data, op
+from late_harness import Suite, constant, data, op, set_shape
 
 suite = Suite()
 UFUNCS = {"sum": np.add, "prod": np.multiply, "min": np.minimum, "max": np.maximum}
@@ -13,20 +13,28 @@ for (kind, ufunc), axis in zip(UFUNCS.items(), (-1, 0, 1, 2), strict=True):
     )
 
 
-def top_k(x, k):
-    keys = np.where(np.isnan(x), -np.inf, -x)
-    return np.argsort(keys, -1, kind="stable")[..., :k].astype("i4")
+def totals(x, axis, exclusive, reverse):
+    x = np.flip(x, axis) if reverse else x
+    sums = np.add.accumulate(np.insert(x, 0, 0, axis), axis, x.dtype)
+    sums = np.delete(sums, -1 if exclusive else 0, axis)
+    return np.flip(sums, axis) if reverse else sums
 
 
-ties = data(5, 40, dtype="i4").astype("f4")
-suite.add(
-    lambda x, k: op("top_k", x, k, to="i32"),
-    top_k,
-    *[(ties, np.int32(k)) for k in (0, 1, 2, 7, 40)],
-    (np.array([[1, np.nan, 3, np.nan]], "f4"), np.int32(3)),
-    (data(0, 3), np.int32(2)),
-    refuses=[((ties, np.int32(k)), f"cannot take the top {k}") for k in (-1, 41)],
-)
+# The totals of a row are a scalar, part of a vector, or many vectors. They round as NumPy's do.
+for exclusive, reverse in [(False, False), (False, True), (True, False), (True, True)]:
+    text = "scan sum {} axis 1" + " exclusive" * exclusive + " reverse" * reverse
+    for dims, dtype, shapes in [
+        ("?x?", "f4", [(1, 1), (7, 33), (70, 300)]),
+        ("?x?x3", "f8", [(6, 5, 3), (2, 0, 3)]),
+        ("?x?x?", "f4", [(2, 5, 1), (1, 9, 2003), (50, 20, 17)]),
+        ("?x?x?", "u1", [(2, 300, 70)]),
+    ]:
+        suite.add(
+            lambda x, text=text, dims=dims: op(text, set_shape(x, dims)),
+            lambda x, flags=(exclusive, reverse): totals(x, 1, *flags),
+            *[(data(*shape, dtype=dtype),) for shape in shapes],
+            tolerance=0,
+        )
 
 
 def scatter(base, rows, updates, ufunc):

@@ -224,6 +224,20 @@ def VectorizePass : TargetPass<"codegen-vectorize", "::mlir::func::FuncOp"> {
                            "::mlir::vector::VectorDialect"];
 }
 
+def EmitRoutinesPass : TargetPass<"codegen-emit-routines", "::mlir::ModuleOp"> {
+  let summary = "Emit the loops of each sort, scan and Fourier transform";
+  let description = [{
+    These are the routines of the `native` dialect. They have no plainer form,
+    so `plain-loops` runs this pass too.
+  }];
+  let dependentDialects = ["::latebind::kernel::KernelDialect",
+                           "::mlir::arith::ArithDialect",
+                           "::mlir::math::MathDialect",
+                           "::mlir::memref::MemRefDialect",
+                           "::mlir::scf::SCFDialect",
+                           "::mlir::vector::VectorDialect"];
+}
+
 def ApproximateMathPass
     : TargetPass<"codegen-approximate-math", "::mlir::func::FuncOp"> {
   let summary = "Expand math functions on vectors into arithmetic";

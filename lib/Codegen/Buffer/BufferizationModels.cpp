@@ -1,6 +1,7 @@
 //===- BufferizationModels.cpp - How our ops on tensors become buffers ----===//
 
 #include "../Profile/CountedKernel.h"
+#include "../Routines/Routines.h"
 #include "../RowKernel.h"
 #include "Buffers.h"
 #include "latebind/Codegen/Passes.h"
@@ -77,11 +78,6 @@ struct ReshapeModel : ViewModel<ReshapeModel, native::ReshapeOp> {
   bool bufferizesToMemoryRead(Operation *, OpOperand &,
                               const AnalysisState &) const {
     return true;
-  }
-
-  static bool isContiguous(MemRefType type) {
-    return type.getLayout().isIdentity() ||
-           type.areTrailingDimsContiguous(type.getRank());
   }
 
   static MemRefType getViewType(native::ReshapeOp op, MemRefType source) {
@@ -334,6 +330,7 @@ void latebind::registerCodegenDialects(DialectRegistry &registry) {
         *context);
   });
   registerCountedKernelModels(registry);
+  registerRoutineModels(registry);
   registerRowKernelModels(registry);
   arith::registerBufferizableOpInterfaceExternalModels(registry);
   arith::registerBufferViewFlowOpInterfaceExternalModels(registry);

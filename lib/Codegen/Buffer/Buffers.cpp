@@ -46,6 +46,11 @@ void latebind::placeAlloc(memref::AllocOp alloc, Value memory, Value offset) {
   alloc.erase();
 }
 
+bool latebind::isContiguous(MemRefType type) {
+  return type.getLayout().isIdentity() ||
+         type.areTrailingDimsContiguous(type.getRank());
+}
+
 memref::AllocOp latebind::createCopy(ImplicitLocOpBuilder &b, Value buffer) {
   auto copy =
       memref::AllocOp::create(b, memref::getMixedSizes(b, b.getLoc(), buffer),

@@ -26,6 +26,9 @@ mlir::Value createByteCount(mlir::ImplicitLocOpBuilder &builder,
 void placeAlloc(mlir::memref::AllocOp alloc, mlir::Value memory,
                 mlir::Value offset = {});
 
+/// Returns whether the elements of `type` are known to have no gaps.
+bool isContiguous(mlir::MemRefType type);
+
 /// Copies `buffer` to a new, contiguous one.
 mlir::memref::AllocOp createCopy(mlir::ImplicitLocOpBuilder &builder,
                                  mlir::Value buffer);

@@ -2,6 +2,7 @@
 
 #include "../Cost.h"
 #include "../Reductions.h"
+#include "MovementPatterns.h"
 #include "Preparer.h"
 #include "ViewPatterns.h"
 #include "latebind/Codegen/Passes.h"
@@ -84,6 +85,7 @@ struct FuseElementwisePass
     MLIRContext *context = &getContext();
     RewritePatternSet patterns(context);
     linalg::populateElementwiseOpsFusionPatterns(patterns, shouldFuse);
+    latebind::populateMovementPatterns(patterns);
     latebind::populateViewPatterns(patterns);
     // A query of a size must not count as a reader.
     tensor::DimOp::getCanonicalizationPatterns(patterns, context);

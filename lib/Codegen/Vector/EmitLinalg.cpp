@@ -325,6 +325,8 @@ void LinalgEmitter::emitAll() {
   bool isOneTotal = parallel.empty() && inner.isReduction;
   b.parallel(isOneTotal ? b.index(0) : work,
              [&](Share share) { emitByDensity(inner, share); });
+  if (Operation *loops = op->getPrevNode())
+    hoistLoads(loops);
 }
 
 void LinalgEmitter::emitBlock(const RowBlock &block) {

@@ -41,6 +41,10 @@ bool canEmitLinalg(mlir::linalg::LinalgOp op);
 void emitLinalg(mlir::linalg::LinalgOp op, const CpuTarget &target,
                 const RowBlock *block = nullptr);
 
+/// Moves scalar loads out of the loops in `op` that do not change them. LLVM
+/// cannot, since it does not know that buffers are distinct.
+void hoistLoads(mlir::Operation *op);
+
 /// Returns the elements of stack that a product needs if it is not packed.
 int64_t getPanelCopySize(kernel::MatmulOp op);
 

@@ -371,13 +371,6 @@ Value KernelBuilder::loadIf(Value condition, Address address, IndexLike stride,
       })[0];
 }
 
-Value KernelBuilder::gather(Address address, Value offsets, Lanes lanes) {
-  Value unused = zeros(getElementTypeOrSelf(address.buffer), lanes.count);
-  return vector::GatherOp::create(*this, cast<VectorType>(unused.getType()),
-                                  address.buffer, address.offset.value, offsets,
-                                  getMask(lanes), unused);
-}
-
 void KernelBuilder::store(Value value, Address address, IndexLike stride,
                           Lanes lanes) {
   Index step = index(stride);

@@ -43,7 +43,8 @@ struct VectorizePass
     getOperation().walk<WalkOrder::PreOrder>([&](Operation *op) {
       auto generic = dyn_cast<linalg::LinalgOp>(op);
       if (generic ? !canEmitLinalg(generic)
-                  : !isa<DestinationStyleOpInterface, kernel::RowsOp>(op))
+                  : !isa<kernel::KernelDialect>(op->getDialect()) ||
+                        !isa<DestinationStyleOpInterface, kernel::RowsOp>(op))
         return WalkResult::advance();
       emit(op);
       op->erase();

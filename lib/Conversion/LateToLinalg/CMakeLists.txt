@@ -8,8 +8,9 @@ latebind_library(LatebindConversion PRECOMPILED
   Movement.cpp
   Random.cpp
   Reductions.cpp
+  Routines.cpp
   Scalars.cpp
-  Sequential.cpp
+  Scatter.cpp
   TensorBuilder.cpp
   Windows.cpp
 

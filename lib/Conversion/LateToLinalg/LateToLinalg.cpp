@@ -165,7 +165,8 @@ struct ConvertLateToLinalg
     addMovementLowerings(lowerings);
     addRandomLowerings(lowerings);
     addReductionLowerings(lowerings);
-    addSequentialLowerings(lowerings);
+    addRoutineLowerings(lowerings);
+    addScatterLowerings(lowerings);
     addWindowLowerings(lowerings);
 
     SymbolTable symbols(getOperation());

@@ -69,7 +69,8 @@ void addMatmulLowerings(Lowerings &lowerings);
 void addMovementLowerings(Lowerings &lowerings);
 void addRandomLowerings(Lowerings &lowerings);
 void addReductionLowerings(Lowerings &lowerings);
-void addSequentialLowerings(Lowerings &lowerings);
+void addRoutineLowerings(Lowerings &lowerings);
+void addScatterLowerings(Lowerings &lowerings);
 void addWindowLowerings(Lowerings &lowerings);
 
 void populateAssertPatterns(const mlir::TypeConverter &converter,

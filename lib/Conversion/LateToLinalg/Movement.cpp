@@ -1,6 +1,7 @@
 //===- Movement.cpp - Lowers ops that make or move elements ---------------===//
 
 #include "Lowering.h"
+#include "Routines.h"
 #include "Scalars.h"
 
 #include "latebind/Dialect/Late/Analysis/CheckBuilder.h"
@@ -16,6 +17,11 @@ using namespace latebind;
 using namespace latebind::late;
 
 using ScalarBuilder = scalar::Builder;
+
+/// Fewer channels than this leave most of a vector unused.
+static constexpr int64_t kFewChannels = 8;
+/// Enough rows to fill several vectors.
+static constexpr int64_t kManyRows = 32;
 
 static Value copyElement(ScalarBuilder &, ValueRange elements) {
   return elements[0];
@@ -97,9 +103,29 @@ static Tensor lowerTranspose(TransposeOp op, LoweringContext &context) {
       context.shape, context.dtype, copyElement);
 }
 
+/// Returns how many neighbours in the result come from `part`, or 0 if that is
+/// not known.
+static int64_t getRunLength(const Dims &part, int64_t axis) {
+  return product(ArrayRef(part).drop_front(axis)).getConstant().value_or(0);
+}
+
 static Tensor join(LoweringContext &context, ArrayRef<Tensor> parts,
                    int64_t axis) {
   TensorBuilder &tensors = context.tensors;
+  // Runs of a few elements are better shuffled together than stored one by one.
+  Dim rows = product(ArrayRef(context.shape).take_front(axis));
+  int64_t width = getRunLength(context.shape, axis);
+  if (width != 0 && width <= kFewChannels &&
+      rows.getConstant().value_or(kManyRows) >= kManyRows) {
+    SmallVector<Value> matrices;
+    for (const Tensor &part : parts)
+      if (int64_t run = getRunLength(part.dims, axis))
+        matrices.push_back(tensors.reshape(part, {rows, run}).value);
+    if (matrices.size() == parts.size() && parts.size() > 1)
+      return callRoutine<native::InterleaveOp>(context, matrices,
+                                               {rows, width});
+  }
+
   Tensor result = tensors.empty(context.shape, context.dtype);
   Dims offsets(result.getRank(), 0);
   for (const Tensor &part : parts) {
@@ -123,52 +149,96 @@ static Tensor lowerStack(StackOp op, LoweringContext &context) {
   return join(context, context.operands, axis);
 }
 
+/// Returns the place along `axis` of a result. The loop of a dim that is 1 is
+/// not named, so that it can be left out.
+static Value getPlace(ScalarBuilder &b, ArrayRef<Dim> shape, int64_t axis) {
+  if (shape[axis] == 1)
+    return arith::ConstantIndexOp::create(b, 0);
+  return linalg::IndexOp::create(b, axis);
+}
+
+static bool takesAll(const SliceRange &range, const Dim &size) {
+  return range.step == 1 && range.size == size;
+}
+
+/// Merges a few whole channels into the run of places before them, so that a
+/// crop of an image fills its vectors.
+static void mergeChannels(Dims &inputShape, SlicePlan &ranges, Dims &shape) {
+  while (ranges.size() > 1) {
+    std::optional<int64_t> channels = inputShape.back().getConstant();
+    SliceRange &places = ranges.end()[-2];
+    int64_t last = shape.size() - 1;
+    if (!channels || *channels == 1 || *channels >= kFewChannels ||
+        !takesAll(ranges.back(), *channels) || places.step != 1 ||
+        ranges.back().resultAxis != last || places.resultAxis != last - 1)
+      return;
+    for (Dim *dim : {&places.offset, &places.size, &inputShape.end()[-2],
+                     &shape.end()[-2]})
+      *dim = *dim * *channels;
+    ranges.pop_back();
+    inputShape.pop_back();
+    shape.pop_back();
+  }
+}
+
 /// A slice reads its elements rather than making a strided view, so it fuses
 /// into what uses it, and a negative step needs nothing more.
 static Tensor lowerSlice(SliceOp, LoweringContext &context) {
   TensorBuilder &tensors = context.tensors;
-  const Tensor &input = context.operands[0];
-  const auto &ranges = context.getPlan<SlicePlan>();
-  if (llvm::equal(ranges, input.dims,
-                  [](const SliceRange &range, const Dim &size) {
-                    return range.step == 1 && range.size == size;
-                  }))
+  Tensor input = context.operands[0];
+  SlicePlan ranges = context.getPlan<SlicePlan>();
+  if (llvm::equal(ranges, input.dims, takesAll))
     return tensors.reshape(input, context.shape);
+  Dims inputShape = input.dims, shape = context.shape;
+  mergeChannels(inputShape, ranges, shape);
+  input = tensors.reshape(input, inputShape);
 
   SmallVector<Value> offsets =
       llvm::map_to_vector(ranges, [&](const SliceRange &range) {
         return tensors.getIndex(range.offset);
       });
-  return tensors.map(
-      {}, context.shape, context.dtype, [&](ScalarBuilder &b, ValueRange) {
+  Tensor result =
+      tensors.map({}, shape, context.dtype, [&](ScalarBuilder &b, ValueRange) {
         SmallVector<Value> position = offsets;
         for (auto [index, range] : llvm::zip_equal(position, ranges)) {
           if (!range.resultAxis)
             continue;
-          Value loop = linalg::IndexOp::create(b, *range.resultAxis);
+          Value loop = getPlace(b, shape, *range.resultAxis);
           Value step = arith::ConstantIndexOp::create(b, range.step);
           index = b.createOrFold<arith::AddIOp>(
               b.createOrFold<arith::MulIOp>(loop, step), index);
         }
         return tensor::ExtractOp::create(b, input.value, position);
       });
+  return tensors.reshape(result, context.shape);
 }
 
+/// Takes one pass, since a negative index is the greatest of all as an unsigned
+/// number.
 static void checkIndices(Location loc, TensorBuilder &tensors,
                          const Tensor &indices, const Dim &size) {
   ScalarBuilder &b = tensors.getBuilder();
-  Value least =
-      scalar::toIndex(b, tensors.reduceToScalar(indices, Combiner::Min));
-  Value greatest =
-      scalar::toIndex(b, tensors.reduceToScalar(indices, Combiner::Max));
+  Type type = getElementTypeOrSelf(indices.value);
+  Value zero =
+      tensors.full({}, indices.dtype, scalar::constant(b, type, 0)).value;
+  AffineMap all = b.getMultiDimIdentityMap(indices.getRank());
+  auto search = linalg::GenericOp::create(
+      b, zero.getType(), indices.value, zero,
+      ArrayRef{all, AffineMap::get(indices.getRank(), 0, b.getContext())},
+      SmallVector(indices.getRank(), utils::IteratorType::reduction),
+      [](OpBuilder &nested, Location loc, ValueRange x) {
+        linalg::YieldOp::create(
+            nested, loc, arith::MaxUIOp::create(nested, loc, x).getResult());
+      });
+  Value greatest = scalar::toIndex(
+      b, tensor::ExtractOp::create(b, search.getResult(0), ValueRange()));
   Value limit = tensors.getIndex(size);
-  Value isLeastValid = scalar::compare(b, Comparison::GreaterEqual, DType::I64,
-                                       least, tensors.getIndex(0));
-  Value areValid = arith::AndIOp::create(
-      b, isLeastValid,
-      scalar::compare(b, Comparison::Less, DType::I64, greatest, limit));
-  Value culprit = arith::SelectOp::create(b, isLeastValid, greatest, least);
-  (CheckBuilder(loc) << "index " << culprit << " is not in [0, " << limit
+  Value areValid = b.createOrFold<arith::OrIOp>(
+      arith::CmpIOp::create(b, arith::CmpIPredicate::ult, greatest, limit),
+      b.createOrFold<arith::CmpIOp>(arith::CmpIPredicate::eq,
+                                    tensors.getIndex(product(indices.dims)),
+                                    tensors.getIndex(0)));
+  (CheckBuilder(loc) << "index " << greatest << " is not in [0, " << limit
                      << ")")
       .build(b, areValid);
 }
@@ -192,8 +262,8 @@ static Tensor lowerGather(GatherOp op, LoweringContext &context) {
         for (int64_t dim = 0; dim < table.getRank(); ++dim)
           position.push_back(
               dim == axis ? scalar::toIndex(b, x[0])
-                          : linalg::IndexOp::create(
-                                b, dim < axis ? dim : dim + indexDims - 1));
+                          : getPlace(b, context.shape,
+                                     dim < axis ? dim : dim + indexDims - 1));
         return tensor::ExtractOp::create(b, table.value, position);
       });
 }

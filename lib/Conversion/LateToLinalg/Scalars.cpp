@@ -75,7 +75,7 @@ Value scalar::storeBool(Builder &b, Value condition) {
   return arith::ExtUIOp::create(b, b.getI8Type(), condition);
 }
 
-static arith::AtomicRMWKind getKind(Combiner combiner, DType dtype) {
+arith::AtomicRMWKind scalar::getKind(Combiner combiner, DType dtype) {
   using Kind = arith::AtomicRMWKind;
   auto pick = [&](Kind forFloats, Kind forSigned, Kind forUnsigned) {
     if (isFloat(dtype))

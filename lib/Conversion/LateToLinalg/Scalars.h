@@ -6,6 +6,7 @@
 #include "latebind/Dialect/Late/IR/LateDialect.h"
 #include "latebind/Support/MlirTypes.h"
 
+#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/IR/Builders.h"
 
 namespace latebind::late {
@@ -38,6 +39,7 @@ mlir::Value compare(Builder &b, Comparison comparison, DType dtype,
 mlir::Value isTrue(Builder &b, mlir::Value element);
 mlir::Value storeBool(Builder &b, mlir::Value condition);
 
+mlir::arith::AtomicRMWKind getKind(Combiner combiner, DType dtype);
 mlir::Value combine(Builder &b, Combiner combiner, DType dtype, mlir::Value lhs,
                     mlir::Value rhs);
 /// Returns the element that a reduction starts from.

@@ -1,5 +1,6 @@
 latebind_library(LatebindNative PRECOMPILED
   NativeOps.cpp
+  RoutineOps.cpp
 
   DEPENDS MLIRNativeOpsIncGen
 )

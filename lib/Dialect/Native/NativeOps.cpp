@@ -13,6 +13,19 @@ using namespace latebind::native;
 
 #include "latebind/Dialect/Native/NativeOpsDialect.cpp.inc"
 
+using Effects = SmallVectorImpl<MemoryEffects::EffectInstance>;
+
+template <typename Routine>
+static void addRoutineEffects(Routine op, Effects &effects) {
+  if (op.getResult())
+    return;
+  for (OpOperand &operand : op->getOpOperands())
+    if (operand.getOperandNumber() < op.getInputs().size())
+      effects.emplace_back(MemoryEffects::Read::get(), &operand);
+    else
+      effects.emplace_back(MemoryEffects::Write::get(), &operand);
+}
+
 #define GET_OP_CLASSES
 #include "latebind/Dialect/Native/NativeOps.cpp.inc"
 

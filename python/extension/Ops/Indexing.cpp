@@ -55,6 +55,7 @@ static const OpFamily indexingFamily([](OpTable &ops) {
   ops.def("sparse_matmul", graph::sparseMatmul);
   ops.def("sort", graph::sort);
   ops.def("argsort", graph::argsort);
+  ops.def("nth_element", graph::nthElement);
   ops.def("in_top_k", graph::inTopK);
   ops.def("search_sorted", graph::searchSorted);
 });

@@ -45,7 +45,7 @@ def test_what_takes_no_complex_tensor():
         latebind.TensorSpec([], latebind.complex64)
 
 
-@pytest.mark.parametrize("length", [1, 2, 15, 64, 75, 400, 512, 1024, 2 * 263])
+@pytest.mark.parametrize("length", [1, 2, 15, 64, 74, 75, 135, 400, 512, 1024, 2 * 263])
 def test_real_transforms(length):
     def model(tf, x):
         spectrum = tf.signal.rfft(x, [length])

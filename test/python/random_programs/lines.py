@@ -206,6 +206,18 @@ class Writer:
         self.require_finite()
         return f"tf.math.top_k({self.x}, {self.rng.randint(1, 3)})[{self.choice([0, 1])}]"
 
+    def write_repeats(self):
+        self.require_finite()
+        require(self.dtype.startswith("int"))
+        return f"tf.unique(tf.reshape({self.x}, [-1]))[1]"
+
+    def write_spectrum(self):
+        self.require_finite()
+        require(self.dtype == "float32" and self.features() and all(x.size for x in self.arrays))
+        self.rounds = True
+        length = self.choice([18, 40, 64])
+        return f"tf.signal.irfft(tf.signal.rfft(tf.tanh({self.x}), [{length}]) * (1 + 1j))"
+
     def write_matmul(self):
         flags = [self.choice([False, True]) for _ in range(2)]
         require(self.dtype != "uint8")

@@ -11,8 +11,8 @@ def Native_Dialect : Dialect {
   let summary = "What code generation takes beyond the upstream dialects";
   let description = [{
     A model reaches code generation as `linalg` on tensors. This dialect adds
-    what upstream cannot say: a check that fails with a status, and views whose
-    shape is known only at run time.
+    what upstream cannot say: a check that fails with a status, views whose
+    shape is known only at run time, and routines such as a sort.
 
     An entry's mutable variables are its trailing arguments and results, each
     marked `native.state = SLOT`.

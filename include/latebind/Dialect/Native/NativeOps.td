@@ -4,6 +4,7 @@
 #define LATEBIND_DIALECT_NATIVE_NATIVEOPS_TD
 
 include "latebind/Dialect/Native/NativeDialect.td"
+include "latebind/Dialect/Native/RoutineOps.td"
 include "mlir/Interfaces/InferTypeOpInterface.td"
 include "mlir/Interfaces/SideEffectInterfaces.td"
 

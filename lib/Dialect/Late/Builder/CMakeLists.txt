@@ -9,7 +9,6 @@ latebind_library(LatebindBuilder PRECOMPILED
   ElementTypeErrors.cpp
   Elementwise.cpp
   Fourier.cpp
-  FourierPlan.cpp
   GraphBuilder.cpp
   Images.cpp
   Indexing.cpp

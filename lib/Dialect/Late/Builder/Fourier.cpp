@@ -2,21 +2,26 @@
 
 #include "latebind/Dialect/Late/Builder/Fourier.h"
 
-#include "FourierPlan.h"
 #include "Tables.h"
 
+#include "latebind/Dialect/Late/Builder/Reductions.h"
 #include "latebind/Dialect/Late/Builder/Size.h"
-
-#include <complex>
+#include "latebind/Support/UnitRoot.h"
 
 using namespace mlir;
 using namespace latebind;
 using namespace latebind::graph;
+using late::FftOp;
 
 using ComplexTable = std::vector<std::complex<double>>;
 
-/// A transform's tables are made while building, and grow with its length.
-static constexpr int64_t kMaxTransformLength = 1 << 22;
+/// Up to this length, a product with a matrix is faster than butterflies.
+static constexpr int64_t kShortLength = 16;
+/// Up to this length, it is faster than Bluestein's transform.
+static constexpr int64_t kMaxMatrixLength = 128;
+/// A transform's tables grow with its length. Bluestein's is up to twice as
+/// long as the next power of 2.
+static constexpr int64_t kMaxTransformLength = FftOp::kMaxLength / 2;
 
 //===----------------------------------------------------------------------===//
 // Complex tensors
@@ -26,7 +31,8 @@ static Complex mapParts(Complex z, function_ref<Tensor(Tensor)> function) {
   return {function(z.real), function(z.imag)};
 }
 
-static Complex conjugate(Complex z) { return {z.real, -z.imag}; }
+/// An inverse transform is a forward one between swapped parts.
+static Complex swapParts(Complex z) { return {z.imag, z.real}; }
 
 static Complex multiplyByTable(Complex z, const ComplexTable &table) {
   int64_t size = table.size();
@@ -99,10 +105,42 @@ static ComplexTable transformTable(const ComplexTable &table) {
   return result;
 }
 
-static Complex transformRows(Complex z, int64_t length);
+static bool hasButterflies(int64_t length, bool isReal) {
+  return length > kShortLength && FftOp::takesLength(length, isReal);
+}
 
-/// Bluestein's transform of any length, as a convolution of a length with many
-/// factors.
+/// Takes real numbers, or the two parts of complex ones.
+static Complex transformByButterflies(ArrayRef<Tensor> parts, int64_t length) {
+  Tensor both = parts.front().getBuilder().create<FftOp>(
+      parts.front().getElementType(), parts, length);
+  return {slice(both, Slice::at(0)), slice(both, Slice::at(1))};
+}
+
+/// Returns what one part of input `place` adds to one part of `bin`.
+static double getWeight(int64_t length, int64_t place, bool fromImag,
+                        int64_t bin, bool toImag) {
+  std::complex<double> root = getUnitRoot(length, place * bin);
+  if (fromImag)
+    return toImag ? root.real() : -root.imag();
+  return toImag ? root.imag() : root.real();
+}
+
+/// Takes the same `parts`, and gives the first `bins`.
+static Complex transformByMatrix(ArrayRef<Tensor> parts, int64_t length,
+                                 int64_t bins) {
+  Tensor x = parts.size() == 1 ? parts.front() : concat(parts, 1);
+  auto buildPart = [&](bool isImag) {
+    auto formula = [&](int64_t from, int64_t bin) {
+      return getWeight(length, from, from >= length, bin, isImag);
+    };
+    int64_t inputs = parts.size() * length;
+    return matmul(x, tabulateLike(x, {inputs, bins}, formula));
+  };
+  return {buildPart(false), buildPart(true)};
+}
+
+/// Bluestein's transform of any length, as a convolution whose length is a
+/// power of 2.
 static Complex transformByChirp(Complex z, int64_t length) {
   int64_t size = llvm::NextPowerOf2(2 * length - 2);
   ComplexTable chirp, kernel(size);
@@ -112,21 +150,29 @@ static Complex transformByChirp(Complex z, int64_t length) {
     kernel[i] = kernel[(size - i) % size] =
         std::conj(chirp.back()) / static_cast<double>(size);
   }
-  z = transformRows(fitLength(multiplyByTable(z, chirp), size), size);
-  z = multiplyByTable(z, transformTable(kernel));
-  z = conjugate(transformRows(conjugate(z), size));
+  z = fitLength(multiplyByTable(z, chirp), size);
+  z = multiplyByTable(transformByButterflies({z.real, z.imag}, size),
+                      transformTable(kernel));
+  z = swapParts(transformByButterflies({z.imag, z.real}, size));
   return multiplyByTable(fitLength(z, length), chirp);
 }
 
 static Complex transformRows(Complex z, int64_t length) {
-  FourierPlan plan(length, /*isReal=*/false);
-  return plan.isPossible() ? plan.forward(concat({z.real, z.imag}, 1))
-                           : transformByChirp(z, length);
+  if (hasButterflies(length, /*isReal=*/false))
+    return transformByButterflies({z.real, z.imag}, length);
+  if (length <= kMaxMatrixLength)
+    return transformByMatrix({z.real, z.imag}, length, length);
+  return transformByChirp(z, length);
 }
 
 //===----------------------------------------------------------------------===//
 // Transforms of the last axis
 //===----------------------------------------------------------------------===//
+
+/// In the spectrum of real numbers, a bin with a mirror image counts twice.
+static int countImages(int64_t length, int64_t bin) {
+  return 2 * bin % length == 0 ? 1 : 2;
+}
 
 static Complex transformForward(Complex z, int64_t length) {
   SignalRows rows(z.real);
@@ -134,33 +180,50 @@ static Complex transformForward(Complex z, int64_t length) {
 }
 
 static Complex transformBackward(Complex z, int64_t length) {
-  z = transformForward(conjugate(z), length);
-  return {z.real / length, z.imag / -length};
+  z = swapParts(transformForward(swapParts(z), length));
+  return mapParts(z, [&](Tensor x) { return x / length; });
 }
 
 static Complex transformRealForward(Tensor x, int64_t length) {
-  FourierPlan plan(length, /*isReal=*/true);
-  if (plan.isPossible()) {
-    SignalRows rows(x);
-    return rows.restore(plan.forward(rows.flatten(x, length)));
-  }
+  SignalRows rows(x);
+  int64_t bins = length / 2 + 1;
+  x = rows.flatten(x, length);
+  if (hasButterflies(length, /*isReal=*/true))
+    return rows.restore(transformByButterflies(x, length));
+  if (length <= kMaxMatrixLength)
+    return rows.restore(transformByMatrix(x, length, bins));
   Tensor zeros = fill(Operand(0).buildLike(x), shapeOf(x));
-  return fitLength(transformForward({x, zeros}, length), length / 2 + 1);
+  Complex z = fitLength(transformRows({x, zeros}, length), bins);
+  // A bin with no mirror image is real, however the sums are rounded. Adding 0
+  // makes the zero positive, which its angle depends on.
+  Tensor isComplex = tabulateLike(x, bins, [&](int64_t, int64_t bin) {
+    return countImages(length, bin) - 1;
+  });
+  return rows.restore({z.real, z.imag * isComplex + 0});
 }
 
 static Tensor transformRealBackward(Complex z, int64_t length) {
-  FourierPlan plan(length, /*isReal=*/true);
+  SignalRows rows(z.real);
   int64_t bins = length / 2 + 1;
-  if (plan.isPossible()) {
-    SignalRows rows(z.real);
-    z = rows.flatten(z, bins);
-    return rows.restore(plan.backward(concat({z.real, z.imag}, 1)));
+  z = rows.flatten(z, bins);
+  Tensors parts = {z.real, z.imag};
+  if (hasButterflies(length, /*isReal=*/true))
+    return rows.restore(z.real.getBuilder().create<FftOp>(
+        z.real.getElementType(), ArrayRef(parts), length, /*toReal=*/true));
+  if (length <= kMaxMatrixLength) {
+    auto formula = [&](int64_t from, int64_t place) {
+      int64_t bin = from % bins;
+      return getWeight(length, place, /*fromImag=*/false, bin, from >= bins) *
+             countImages(length, bin) / length;
+    };
+    return rows.restore(matmul(
+        concat(parts, 1), tabulateLike(z.real, {2 * bins, length}, formula)));
   }
   Tensor images = tabulateLike(z.real, bins, [&](int64_t, int64_t bin) {
-    return FourierPlan::countImages(length, bin);
+    return countImages(length, bin);
   });
-  z = mapParts(fitLength(z, bins), [&](Tensor x) { return x * images; });
-  return transformBackward(z, length).real;
+  z = mapParts(z, [&](Tensor x) { return x * images; });
+  return rows.restore(transformBackward(z, length).real);
 }
 
 //===----------------------------------------------------------------------===//

@@ -7,7 +7,6 @@
 #include "latebind/Dialect/Late/Builder/Indexing.h"
 #include "latebind/Dialect/Late/Builder/Math.h"
 #include "latebind/Dialect/Late/Builder/Reductions.h"
-#include "latebind/Dialect/Late/Builder/Sorting.h"
 
 using namespace mlir;
 using namespace latebind;
@@ -15,13 +14,10 @@ using namespace latebind::graph;
 using namespace latebind::late;
 
 Tensor graph::truePositions(Tensor mask) {
-  Tensor ones = toI32(reshape(mask, {-1}));
-  Size count(reduce(Reduction::Sum, ones, std::nullopt));
-  // The false elements go to a first slot, which is dropped.
-  Tensor slots = scan(Reduction::Sum, ones, 0) * ones;
-  Tensor empty = zeros(mask.getBuilder(), ones.getElementType(), {count + 1});
-  return slice(scatter(empty, slots, positionsAlong(ones, 0)),
-               Slice::range(1, {}));
+  Tensor flags = reshape(mask, {-1});
+  Tensor count = reduce(Reduction::Sum, toI32(flags), std::nullopt);
+  return mask.getBuilder().create<TruePositionsOp>(count.getElementType(),
+                                                   flags, count);
 }
 
 Tensor graph::trueIndices(Tensor mask) {
@@ -59,13 +55,10 @@ Tensors graph::partition(Tensor x, Tensor ids, int64_t count) {
 std::pair<Tensor, Tensor> graph::unique(Tensor x, Type integerType) {
   x = withRank(x, 1);
   Tensor keys = x.getElementType().isInteger(1) ? toI32(x) : x;
-  Tensor order = argsort(keys), steps = positionsAlong(x, 0);
-  Tensor sorted = gather(keys, order);
-  Tensor isRepeat = equal(sorted, gather(sorted, maximum(steps - 1, 0)));
-  // The sort is stable, so a run of equals starts with the first of them in x.
-  Tensor runStarts = scan(Reduction::Max, select(isRepeat, 0, steps), 0);
-  Tensor firsts = scatter(steps, order, gather(order, runStarts));
-  Tensor isFirst = equal(firsts, steps);
+  GraphBuilder &builder = x.getBuilder();
+  Tensor firsts =
+      builder.create<FirstEqualOp>(builder.getOpBuilder().getI32Type(), keys);
+  Tensor isFirst = equal(firsts, positionsAlong(x, 0));
   Tensor ranks = scan(Reduction::Sum, convert(isFirst, integerType), 0) - 1;
   return {gather(x, truePositions(isFirst)), gather(ranks, firsts)};
 }

@@ -24,13 +24,18 @@ static Tensor swapWithLast(Tensor x, int64_t axis) {
   return permute(x, order);
 }
 
-static Tensor orderRows(Tensor x, bool isDescending) {
+/// Returns where the first `count` elements of each sorted row come from.
+static Tensor orderRows(Tensor x, bool isDescending, const Size &count) {
   GraphBuilder &builder = x.getBuilder();
   // Unlike negating, flipping an integer's bits cannot overflow.
   if (!isDescending)
     x = x.getElementType().isFloat() ? -x : -1 - x;
-  return topK(x, Size::of(x, -1).toScalar(builder, 32),
+  return topK(x, count.toScalar(builder, 32),
               builder.getOpBuilder().getI32Type());
+}
+
+static Tensor orderRows(Tensor x, bool isDescending) {
+  return orderRows(x, isDescending, Size::of(x, -1));
 }
 
 Tensor graph::sort(Tensor x, int64_t axis, bool isDescending) {
@@ -40,6 +45,11 @@ Tensor graph::sort(Tensor x, int64_t axis, bool isDescending) {
 
 Tensor graph::argsort(Tensor x, int64_t axis, bool isDescending) {
   return swapWithLast(orderRows(swapWithLast(x, axis), isDescending), axis);
+}
+
+Tensor graph::nthElement(Tensor x, Tensor n, bool isDescending) {
+  Tensor firsts = orderRows(x, isDescending, Size(n) + 1);
+  return gatherLast(x, sliceAxis(firsts, -1, Slice::at(-1)));
 }
 
 Tensor graph::inTopK(Tensor scores, Tensor targets, Tensor k) {

@@ -3,7 +3,6 @@
 #include "latebind/Dialect/Late/Builder/Statistics.h"
 
 #include "latebind/Dialect/Late/Builder/Math.h"
-#include "latebind/Dialect/Late/Builder/Rearrange.h"
 #include "latebind/Dialect/Late/Builder/Reductions.h"
 
 using namespace mlir;
@@ -56,16 +55,6 @@ Tensor graph::clipByNorm(Tensor x, const Axes &axes, Operand limit) {
 
 Tensor graph::accumulate(Reduction kind, Tensor x, int64_t axis,
                          bool isExclusive, bool isReversed) {
-  if (isReversed)
-    x = reverse(x, axis);
-  if (isExclusive) {
-    Tensor neutral = Operand(kind == Reduction::Prod ? 1 : 0).buildLike(x);
-    Tensor start =
-        broadcastTo(neutral, shapeOf(sliceAxis(x, axis, Slice::range({}, 1))));
-    Tensor shifted =
-        concat({start, sliceAxis(x, axis, Slice::range({}, -1))}, axis);
-    x = reshape(shifted, shapeOf(x));
-  }
-  x = scan(kind, x, axis);
-  return isReversed ? reverse(x, axis) : x;
+  return x.getBuilder().create<ScanOp>(x.getElementType(), kind, x, axis,
+                                       isExclusive, isReversed);
 }

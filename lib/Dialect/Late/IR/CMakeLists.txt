@@ -5,6 +5,7 @@ latebind_library(LatebindIR PRECOMPILED
   EinsumOps.cpp
   Elements.cpp
   Entry.cpp
+  FourierOps.cpp
   Initializers.cpp
   LateAttrs.cpp
   LateDialect.cpp

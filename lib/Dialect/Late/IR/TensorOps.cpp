@@ -311,6 +311,21 @@ InferredFacts TopKOp::inferFacts(ShapeSolver &solver, Operands operands) {
                    getType().getElementTypeBitWidth());
 }
 
+InferredFacts TruePositionsOp::inferFacts(ShapeSolver &solver,
+                                          Operands operands) {
+  return inferTopK(solver, operands[0], operands[1],
+                   getType().getElementTypeBitWidth());
+}
+
+InferredFacts FirstEqualOp::inferFacts(ShapeSolver &solver, Operands operands) {
+  InferredFacts facts = inferAlongAxis(solver, operands[0], -1);
+  if (succeeded(facts) && facts->hasRank() &&
+      failed(requireSizesFit(solver, facts->dims->back(),
+                             getType().getElementTypeBitWidth())))
+    return failure();
+  return facts;
+}
+
 InferredFacts ScatterOp::inferFacts(ShapeSolver &solver, Operands operands) {
   return inferScatter(solver, operands[0], operands[1], operands[2]);
 }

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from ..._core.convert import static_ints
+from ..._core.emit import emit
 from ..._core.tensor import Tensor
 from ..._ops import arithmetic, reductions, scatter, sorting
 from ..nodes import Node
@@ -62,4 +63,4 @@ def _bound(node: Node, sequence: Tensor, values: Tensor) -> Tensor:
 
 @translates("NthElement")
 def _nth(node: Node, x: Tensor, n: Tensor) -> Tensor:
-    return sorting.sort(x, direction="DESCENDING" if node["reverse"] else "ASCENDING")[..., n]
+    return emit("nth_element", x, n, bool(node["reverse"]))

@@ -297,3 +297,19 @@ func.func @f(%x: tensor<4x3xf32>, %shape: tensor<3xi32>) {
   %0 = late.grow %x, %shape : (tensor<4x3xf32>, tensor<3xi32>) -> tensor<*xf32>
   return
 }
+
+// -----
+
+func.func @f(%x: tensor<?x74xf32>) {
+  // expected-error @+1 {{cannot take the length 74}}
+  %0 = late.fft %x length 74 : (tensor<?x74xf32>) -> tensor<*xf32>
+  return
+}
+
+// -----
+
+func.func @f(%x: tensor<?x5xf32>) {
+  // expected-error @+1 {{needs two operands}}
+  %0 = late.fft %x length 8 to_real : (tensor<?x5xf32>) -> tensor<*xf32>
+  return
+}

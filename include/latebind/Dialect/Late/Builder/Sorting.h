@@ -11,6 +11,8 @@ namespace latebind::graph {
 Tensor sort(Tensor x, int64_t axis = -1, bool isDescending = false);
 /// Returns where each sorted element comes from, in i32.
 Tensor argsort(Tensor x, int64_t axis = -1, bool isDescending = false);
+/// Returns element `n`, a scalar, of each sorted row along the last axis.
+Tensor nthElement(Tensor x, Tensor n, bool isDescending = false);
 
 /// Tells for each row of the matrix `scores` whether fewer than `k` of them are
 /// above its target's. That is false if any of them is not finite.

@@ -11,6 +11,7 @@ include "latebind/Dialect/Late/IR/ElementwiseOps.td"
 include "latebind/Dialect/Late/IR/ReductionOps.td"
 include "latebind/Dialect/Late/IR/WindowOps.td"
 include "latebind/Dialect/Late/IR/SequentialOps.td"
+include "latebind/Dialect/Late/IR/FourierOps.td"
 include "latebind/Dialect/Late/IR/ControlFlowOps.td"
 
 // The composite ops.

@@ -8,18 +8,19 @@ include "latebind/Dialect/Late/IR/TensorOpBase.td"
 def Late_ScanOp : Late_TensorOp<"scan", [SameOperandsAndResultElementType]> {
   let summary = "The running `sum`, `prod`, `min` or `max` along an axis";
   let description = [{
-    Each element of the result takes in the input's at the same place.
+    Each element of the result takes in the input's at the same place, unless
+    the scan is `exclusive`. With `reverse`, it runs from the end of the axis.
 
     ```mlir
     %totals = late.scan sum %x axis -1 : tensor<?x?xf32>
     ```
   }];
   let arguments = (ins Late_Reduction:$kind, Late_NumberTensor:$input,
-                       SI64Attr:$axis);
+                       SI64Attr:$axis, UnitAttr:$exclusive, UnitAttr:$reverse);
   let results = (outs Late_NumberTensor:$result);
   let assemblyFormat = [{
-    $kind $input `axis` $axis attr-dict
-    `:` custom<SharedType>(type($input), type($result))
+    $kind $input `axis` $axis (`exclusive` $exclusive^)? (`reverse` $reverse^)?
+    attr-dict `:` custom<SharedType>(type($input), type($result))
   }];
   let hasVerifier = 1;
 }
@@ -41,6 +42,37 @@ def Late_TopKOp : Late_TensorOp<"top_k"> {
   let assemblyFormat = [{
     $input `,` $k attr-dict
     `:` custom<SharedType>(type($input), type($k), type($result))
+  }];
+}
+
+def Late_FirstEqualOp
+    : Late_OneTensorOp<"first_equal", Late_NumberTensor, Late_IntegerTensor> {
+  let summary = "Where along the last axis each element first appears";
+  let description = [{
+    A NaN equals nothing, and gets its own position.
+
+    ```mlir
+    %firsts = late.first_equal %ids : (tensor<?xi64>) -> tensor<?xi32>
+    ```
+  }];
+}
+
+def Late_TruePositionsOp : Late_TensorOp<"true_positions"> {
+  let summary = "The first `count` positions along the last axis that are true";
+  let description = [{
+    If fewer are true, the rest of the result is -1. `count` is a scalar, and no
+    more than the size of the axis.
+
+    ```mlir
+    %places = late.true_positions %mask, %count
+        : (tensor<?xi1>, tensor<i32>) -> tensor<?xi32>
+    ```
+  }];
+  let arguments = (ins Late_BoolTensor:$input, Late_IntegerTensor:$count);
+  let results = (outs Late_IntegerTensor:$result);
+  let assemblyFormat = [{
+    $input `,` $count attr-dict
+    `:` custom<SharedType>(type($input), type($count), type($result))
   }];
 }
 

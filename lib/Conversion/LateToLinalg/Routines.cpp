@@ -1,0 +1,53 @@
+//===- Routines.cpp - Lowers sorts, scans and transforms ------------------===//
+
+#include "Routines.h"
+
+#include "Scalars.h"
+
+using namespace mlir;
+using namespace latebind;
+using namespace latebind::late;
+
+static Tensor lowerScan(ScanOp op, LoweringContext &context) {
+  ArrayRef<Dim> dims = context.shape;
+  int64_t axis = wrapAxis(op.getAxis(), dims.size());
+  Dims shape = {product(dims.take_front(axis)), dims[axis],
+                product(dims.drop_front(axis + 1))};
+  return callRoutine<native::ScanOp>(
+      context, context.tensors.reshape(context.operands[0], shape).value, shape,
+      scalar::getKind(getCombiner(op.getKind()), context.dtype),
+      op.getExclusive(), op.getReverse());
+}
+
+/// Lowers an op that gives positions along the last axis.
+template <typename Routine>
+static Tensor lowerSearch(Operation *, LoweringContext &context) {
+  Tensor input = context.operands[0];
+  if (input.dtype != DType::Bool &&
+      getByteWidth(input.dtype) < getByteWidth(DType::I32))
+    input = context.tensors.map(
+        input, input.dims, DType::I32, [&](scalar::Builder &b, ValueRange x) {
+          return scalar::convert(b, x[0], input.dtype, DType::I32);
+        });
+  Dim rows = product(ArrayRef(context.shape).drop_back());
+  return callRoutine<Routine>(
+      context, context.tensors.reshape(input, {rows, input.dims.back()}).value,
+      {rows, context.shape.back()});
+}
+
+static Tensor lowerFft(FftOp op, LoweringContext &context) {
+  // The rule requires this width, but the operands' types may not state it.
+  int64_t width = op.getToReal() ? op.getLength() / 2 + 1 : op.getLength();
+  auto inputs = llvm::map_to_vector(context.operands, [&](const Tensor &part) {
+    return context.tensors.reshape(part, {part.dims[0], width}).value;
+  });
+  return callRoutine<native::FftOp>(context, inputs, context.shape);
+}
+
+void late::addRoutineLowerings(Lowerings &lowerings) {
+  lowerings.add<FftOp>(lowerFft);
+  lowerings.add<FirstEqualOp>(lowerSearch<native::FirstEqualOp>);
+  lowerings.add<ScanOp>(lowerScan);
+  lowerings.add<TopKOp>(lowerSearch<native::TopKOp>);
+  lowerings.add<TruePositionsOp>(lowerSearch<native::TruePositionsOp>);
+}

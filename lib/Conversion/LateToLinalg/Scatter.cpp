@@ -1,0 +1,98 @@
+//===- Scatter.cpp - Lowers a scatter to a loop ---------------------------===//
+
+#include "Lowering.h"
+#include "Scalars.h"
+
+#include "latebind/Dialect/Late/Analysis/CheckBuilder.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+
+using namespace mlir;
+using namespace latebind;
+using namespace latebind::late;
+
+using ScalarBuilder = scalar::Builder;
+
+static Value index(ScalarBuilder &b, int64_t value) {
+  return arith::ConstantIndexOp::create(b, value);
+}
+
+/// Builds `for i in [from, to): tensor = step(i, tensor)`.
+static Value repeat(ScalarBuilder &b, Value from, Value to, Value tensor,
+                    function_ref<Value(Value, Value)> step) {
+  auto loop = scf::ForOp::create(b, from, to, index(b, 1), tensor);
+  OpBuilder::InsertionGuard guard(b);
+  b.setInsertionPointToStart(loop.getBody());
+  scf::YieldOp::create(b,
+                       step(loop.getInductionVar(), loop.getRegionIterArg(0)));
+  return loop.getResult(0);
+}
+
+/// Works on the base as it is, with no reshape, so that a loop which carries it
+/// can keep it in one buffer.
+static Tensor lowerScatter(ScatterOp op, LoweringContext &context) {
+  TensorBuilder &tensors = context.tensors;
+  ScalarBuilder &b = tensors.getBuilder();
+  const Tensor &indices = context.operands[1], &updates = context.operands[2];
+  Tensor result = context.operands[0];
+  if (indices.dims[0] == 0)
+    return result;
+  Value limit = tensors.getIndex(result.dims[0]),
+        count = tensors.getIndex(indices.dims[0]);
+  SmallVector<OpFoldResult> sizes = tensors.getSizes(result.dims);
+  sizes[0] = b.getIndexAttr(1);
+  SmallVector<OpFoldResult> strides(sizes.size(), b.getIndexAttr(1));
+  auto combine = [&](ScalarBuilder &b, Value old, Value update) {
+    return scalar::combine(b, getCombiner(*op.getKind()), context.dtype, old,
+                           update);
+  };
+
+  auto updateElement = [&](Value base, Value row, Value step) -> Value {
+    Value element = tensor::ExtractOp::create(b, updates.value, step);
+    if (op.getKind())
+      element = combine(b, tensor::ExtractOp::create(b, base, row), element);
+    return tensor::InsertOp::create(b, element, base, row);
+  };
+  auto updateRow = [&](Value base, Value row, Value step) -> Value {
+    SmallVector<OpFoldResult> offsets(sizes.size(), b.getIndexAttr(0));
+    offsets[0] = step;
+    Value slice = tensor::ExtractSliceOp::create(b, updates.value, offsets,
+                                                 sizes, strides);
+    offsets[0] = row;
+    if (op.getKind()) {
+      Value old =
+          tensor::ExtractSliceOp::create(b, base, offsets, sizes, strides);
+      AffineMap same = b.getMultiDimIdentityMap(sizes.size());
+      slice = linalg::GenericOp::create(
+                  b, old.getType(), slice, old, ArrayRef{same, same},
+                  SmallVector(sizes.size(), utils::IteratorType::parallel),
+                  [&](OpBuilder &nested, Location loc, ValueRange x) {
+                    ScalarBuilder inner(loc, nested);
+                    linalg::YieldOp::create(inner, combine(inner, x[1], x[0]));
+                  })
+                  .getResult(0);
+    }
+    return tensor::InsertSliceOp::create(b, slice, base, offsets, sizes,
+                                         strides);
+  };
+
+  result.value =
+      repeat(b, index(b, 0), count, result.value, [&](Value step, Value base) {
+        Value row = scalar::toIndex(
+            b, tensor::ExtractOp::create(b, indices.value, step));
+        (CheckBuilder(op.getLoc())
+         << "index " << row << " is not in [0, " << limit << ")")
+            .build(b, arith::CmpIOp::create(b, arith::CmpIPredicate::ult, row,
+                                            limit));
+        return result.getRank() == 1 ? updateElement(base, row, step)
+                                     : updateRow(base, row, step);
+      });
+  return result;
+}
+
+void late::addScatterLowerings(Lowerings &lowerings) {
+  lowerings.add<ScatterOp>(lowerScatter);
+}
