@@ -15,7 +15,8 @@ from .._core.recipes import Recipe
 from .._core.streams import next_key
 from .._core.tensor import Tensor, TensorLike
 from .._core.variable import shared_streams
-from . import arithmetic, creation, indexing, reductions, shaping, sorting
+from . import arithmetic, creation, reductions, shaping
+from .philox import Stream
 
 
 def check_draw(kind: str, parameters: tuple[Any, Any], dtype: DType) -> None:
@@ -102,8 +103,8 @@ def shuffle(value: TensorLike, seed: int | None = None, name: str | None = None)
     x = to_tensor(value)
     if x.ndim == 0:
         return x
-    keys = uniform([shaping.size_of(x, 0)], dtype=dtypes.float64, seed=seed)
-    return indexing.gather(x, sorting.argsort(keys))
+    zero = to_tensor(0, dtypes.int64)
+    return Stream(_keys(seed, 1)[0], zero, zero).shuffle(x)
 
 
 @op("categorical")

@@ -207,9 +207,13 @@ Tensor graph::shuffleRows(const PhiloxStream &stream, Tensor x) {
   // Each row in turn is swapped with itself or with one after it.
   Tensor count = sizeOf(x, 0), rows = range(0, count);
   Tensor partners = rows + floorMod(getWords(stream, rows), count - rows);
+  auto put = [](Tensor order, Tensor place, Tensor row) {
+    return scatter(order, expandDims(place, 0), expandDims(row, 0));
+  };
   auto swap = [&](Tensor row, ArrayRef<Tensor> now) {
-    Tensor pair = stack({row, gather(partners, row)}, 0);
-    return Tensors{scatter(now[0], pair, gather(now[0], reverse(pair, {0})))};
+    Tensor partner = gather(partners, row);
+    Tensor own = gather(now[0], row), other = gather(now[0], partner);
+    return Tensors{put(put(now[0], row, other), partner, own)};
   };
   return gather(x, reshape(forLoop(count, rows, swap)[0], {count}));
 }

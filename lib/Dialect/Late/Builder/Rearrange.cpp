@@ -66,17 +66,49 @@ Tensor graph::reverseSequences(Tensor x, Tensor lengths, int64_t timeAxis,
                  invertPermutationVector(order));
 }
 
+/// Cuts `x` into pieces along each of `axes` in turn, and joins them again. All
+/// the cuts come before the joins, so that each element is moved only once. The
+/// pieces multiply, so that holds for two axes at a time.
+static Tensor reassemble(Tensor x, ArrayRef<int64_t> axes,
+                         function_ref<Tensors(Tensor, size_t item)> cut) {
+  for (size_t item = 0; item < axes.size(); item += 2) {
+    Tensors pieces = cut(x, item);
+    if (item + 1 < axes.size())
+      for (Tensor &piece : pieces)
+        piece = concat(cut(piece, item + 1), axes[item + 1]);
+    x = concat(pieces, axes[item]);
+  }
+  return x;
+}
+
 Tensor graph::roll(Tensor x, Tensor shifts, ArrayRef<int64_t> axes) {
   GraphBuilder &builder = x.getBuilder();
   SizeList amounts = Size::itemsOf(shifts, axes.size());
-  for (auto [axis, amount] : llvm::zip_equal(axes, amounts)) {
-    Tensor cut =
-        floorMod(toIndex(builder, 0 - amount), Size::of(x, axis).atLeast(1));
-    Tensor rolled = concat(
-        {sliceRange(x, axis, cut, {}), sliceRange(x, axis, {}, cut)}, axis);
-    x = reshape(rolled, shapeOf(x));
+  // An axis may be named more than once, which takes its rank to see.
+  if (!x.hasRank() && axes.size() > 1) {
+    for (auto [axis, amount] : llvm::zip_equal(axes, amounts))
+      x = roll(x, Sizes{amount}.build(builder), axis);
+    return x;
   }
-  return x;
+  SmallVector<int64_t> distinct;
+  SizeList totals;
+  for (auto [axis, amount] : llvm::zip_equal(axes, amounts)) {
+    int64_t place = x.hasRank() ? resolveAxis(x, axis).value_or(0) : axis;
+    size_t item = llvm::find(distinct, place) - distinct.begin();
+    if (item == distinct.size()) {
+      distinct.push_back(place);
+      totals.push_back(0);
+    }
+    totals[item] = totals[item] - amount;
+  }
+  Tensor rolled = reassemble(x, distinct, [&](Tensor piece, size_t item) {
+    int64_t axis = distinct[item];
+    Tensor cut =
+        floorMod(toIndex(builder, totals[item]), Size::of(x, axis).atLeast(1));
+    return Tensors{sliceRange(piece, axis, cut, {}),
+                   sliceRange(piece, axis, {}, cut)};
+  });
+  return reshape(rolled, shapeOf(x));
 }
 
 Tensor graph::tile(Tensor x, Tensor multiples) {
@@ -127,18 +159,24 @@ Tensor graph::repeat(Tensor x, Tensor counts, int64_t axis) {
 Tensor graph::mirrorPad(Tensor x, Tensor amounts, bool repeatsEdge) {
   int64_t rank = x.getRank(), skipped = repeatsEdge ? 0 : 1;
   SizeList pairs = Size::itemsOf(amounts, {rank, 2});
-  for (int64_t axis : llvm::seq(rank)) {
+  SmallVector<int64_t> axes;
+  for (int64_t axis : llvm::seq(rank))
+    if (pairs[2 * axis].getStatic() != 0 ||
+        pairs[2 * axis + 1].getStatic() != 0)
+      axes.push_back(axis);
+  for (int64_t axis : axes) {
     Size before = pairs[2 * axis], after = pairs[2 * axis + 1];
-    if (before.getStatic() == 0 && after.getStatic() == 0)
-      continue;
-    Size room = Size::of(x, axis) - skipped;
     for (const Size &amount : {before, after})
       requireAtLeast(amounts, amount, 0, "a padding cannot be negative");
-    requireAtLeast(x, room.atLeast(0), before.atLeast(after),
+    requireAtLeast(x, (Size::of(x, axis) - skipped).atLeast(0),
+                   before.atLeast(after),
                    "the mirrored padding is larger than the tensor");
-    Tensor head = sliceRange(x, axis, skipped, before + skipped);
-    Tensor tail = sliceRange(x, axis, room - after, room);
-    x = concat({reverse(head, axis), x, reverse(tail, axis)}, axis);
   }
-  return x;
+  return reassemble(x, axes, [&](Tensor piece, size_t item) {
+    int64_t axis = axes[item];
+    Size room = Size::of(x, axis) - skipped;
+    Tensor head = sliceRange(piece, axis, skipped, pairs[2 * axis] + skipped);
+    Tensor tail = sliceRange(piece, axis, room - pairs[2 * axis + 1], room);
+    return Tensors{reverse(head, axis), piece, reverse(tail, axis)};
+  });
 }

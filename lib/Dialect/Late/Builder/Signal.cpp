@@ -4,13 +4,19 @@
 
 #include "Tables.h"
 
+#include "latebind/Dialect/Late/Builder/Checks.h"
 #include "latebind/Dialect/Late/Builder/Size.h"
 #include "latebind/Dialect/Late/Builder/Windows.h"
+
+#include <numeric>
 
 using namespace mlir;
 using namespace latebind;
 using namespace latebind::graph;
 using namespace latebind::late;
+
+/// Fewer elements than this are gathered as quickly one by one.
+static constexpr int64_t kLeastRun = 8;
 
 /// Whether each of the named `numbers` is known and positive, and nothing else
 /// has failed.
@@ -42,7 +48,21 @@ Tensor graph::frame(Tensor x, int64_t length, int64_t step, int64_t axis,
     Size needed = length + step * (countStrides(size, step) - 1);
     x = padEnd(x, axis, (needed - size).atLeast(0), *padValue);
   }
-  return takeWindows(x, axis, length, step);
+  int64_t run = std::gcd(length, step);
+  std::optional<int64_t> place =
+      run >= kLeastRun && x.hasRank() ? resolveAxis(x, axis) : std::nullopt;
+  if (!place)
+    return takeWindows(x, axis, length, step);
+
+  // Frames are made of whole runs, which need only one index each.
+  SizeList shape = Size::allOf(x);
+  ArrayRef<Size> before = ArrayRef(shape).take_front(*place),
+                 after = ArrayRef(shape).drop_front(*place + 1);
+  Size runs = shape[*place] / run;
+  x = reshape(crop(x, *place, Size(0), runs * run),
+              join({before, runs, Size(run), after}));
+  x = takeWindows(x, *place, length / run, step / run);
+  return reshape(x, join({before, Size::of(x, *place), Size(length), after}));
 }
 
 Tensor graph::overlapAndAdd(Tensor frames, int64_t step) {

@@ -15,6 +15,9 @@ using namespace latebind;
 using namespace latebind::graph;
 using namespace latebind::late;
 
+/// With this many channels, finding a pixel costs less than reading it.
+static constexpr int64_t kLongRun = 16;
+
 //===----------------------------------------------------------------------===//
 // The weight of a pixel, by its distance `x`
 //===----------------------------------------------------------------------===//
@@ -70,11 +73,13 @@ static Filter getFilter(ResizeOp op) {
 
 namespace {
 
-/// Takes one axis of `x` from `oldSize` pixels to `newSize`.
+/// Takes one axis of `x` from `oldSize` pixels to `newSize`. The pixels that it
+/// takes go through `finish`, which may resize later axes.
 class AxisResizer {
 public:
-  AxisResizer(ResizeOp op, Tensor x, int64_t axis, Size newSize)
-      : op(op), b(x.getBuilder()), x(x), axis(axis),
+  AxisResizer(ResizeOp op, Tensor x, int64_t axis, Size newSize,
+              function_ref<Tensor(Tensor)> finish = {})
+      : op(op), b(x.getBuilder()), x(x), axis(axis), finish(finish),
         real(op.getMethod() == ResizeMethod::Nearest
                  ? b.getOpBuilder().getF32Type()
                  : x.getElementType()),
@@ -127,30 +132,31 @@ private:
   /// Past an edge, takes the pixel at the edge.
   Tensor take(Tensor places) {
     Tensor ids = convert(places, b.getOpBuilder().getI32Type());
-    return gather(x, maximum(minimum(ids, (oldSize - 1).toScalar(b, 32)), 0),
-                  axis);
+    Tensor pixels = gather(
+        x, maximum(minimum(ids, (oldSize - 1).toScalar(b, 32)), 0), axis);
+    return finish ? finish(pixels) : pixels;
   }
 
   /// Makes `weights` broadcast along the dims after the axis.
   Tensor spread(Tensor weights) {
     SmallVector<Slice, 4> items = {Slice::ellipsis()};
-    for ([[maybe_unused]] int64_t later : llvm::seq(axis + 1, rank))
+    for ([[maybe_unused]] int64_t later : llvm::seq(axis + 1, x.getRank()))
       items.push_back(Slice::newAxis());
     return slice(weights, items);
   }
 
-  /// Returns, for each start, the old pixels that `length` new ones could
-  /// overlap from there.
+  /// Returns a column for each start, with the old pixels that `length` new
+  /// ones could overlap from there.
   Tensor getSpans(Tensor starts, int64_t length) {
     Size mostScale = oldSize / (newSize - 1).atLeast(1) + 1;
-    return toColumn(floor(starts)) + countTo(length * mostScale + 1);
+    return floor(starts) + toColumn(countTo(length * mostScale + 1));
   }
 
   /// A pixel of no weight takes no part, even if it is NaN.
   Tensor mix(Tensor spans, Tensor weights) {
     Tensor factors = spread(weights);
     Tensor terms = select(equal(factors, 0), 0, take(spans) * factors);
-    return reduce(Reduction::Sum, terms, SmallVector<int64_t>{axis + 1});
+    return reduce(Reduction::Sum, terms, SmallVector<int64_t>{axis});
   }
 
   Tensor takeNearest() {
@@ -200,8 +206,7 @@ private:
     Tensor steps = countTo(newSize), scale = getScale();
     Tensor starts = steps * scale, ends = (steps + 1) * scale;
     Tensor pixels = getSpans(starts, 1);
-    Tensor covered =
-        minimum(pixels + 1, toColumn(ends)) - maximum(pixels, toColumn(starts));
+    Tensor covered = minimum(pixels + 1, ends) - maximum(pixels, starts);
     return mix(pixels, maximum(covered, 0) / scale);
   }
 
@@ -214,16 +219,16 @@ private:
     Tensor first = ceil(centers - reach - 0.5);
     Tensor last = minimum(centers + reach - 0.5, toReal(oldSize) - 1);
     Tensor pixels = getSpans(first, 2 * filter.radius);
-    Tensor weights =
-        filter.weigh(abs(pixels + 0.5 - toColumn(centers)) * (1 / width));
-    weights = select((pixels >= 0) & (pixels <= toColumn(last)), weights, 0);
-    return mix(pixels, weights / sumAlong(weights, 1));
+    Tensor weights = filter.weigh(abs(pixels + 0.5 - centers) * (1 / width));
+    weights = select((pixels >= 0) & (pixels <= last), weights, 0);
+    return mix(pixels, weights / sumAlong(weights, 0));
   }
 
   ResizeOp op;
   GraphBuilder &b;
   Tensor x;
-  int64_t axis, rank = op.getType().getRank();
+  int64_t axis;
+  function_ref<Tensor(Tensor)> finish;
   /// The type of places and weights.
   Type real;
   Size oldSize, newSize;
@@ -231,17 +236,75 @@ private:
 
 } // namespace
 
+//===----------------------------------------------------------------------===//
+// The order of the axes
+//===----------------------------------------------------------------------===//
+
+namespace {
+struct NewAxis {
+  int64_t axis;
+  Size size;
+};
+} // namespace
+
+/// Computes each new pixel straight from the old ones, with no image between.
+static Tensor resizeAtOnce(ResizeOp op, Tensor x, ArrayRef<NewAxis> axes) {
+  if (axes.empty())
+    return x;
+  auto finish = [&](Tensor pixels) {
+    return resizeAtOnce(op, pixels, axes.drop_front());
+  };
+  return AxisResizer(op, x, axes.front().axis, axes.front().size, finish)
+      .resize();
+}
+
+/// Resizes one axis, with all later ones as a single run that fills vectors.
+static Tensor resizeAxis(ResizeOp op, Tensor x, const NewAxis &to) {
+  SizeList shape = Size::allOf(x);
+  if (x.getBuilder().hasError())
+    return x;
+  SizeList merged(ArrayRef(shape).take_front(to.axis + 1));
+  Size run = productOf(ArrayRef(shape).drop_front(to.axis + 1));
+  if (run.getStatic() != 1)
+    merged.push_back(run);
+  shape[to.axis] = to.size;
+  return reshape(AxisResizer(op, reshape(x, merged), to.axis, to.size).resize(),
+                 shape);
+}
+
+/// Taking an image of any size to a fixed one usually shrinks it, and a size
+/// that is computed is usually a multiple of the old.
+static bool isLikelyToShrink(Tensor x, const NewAxis &to) {
+  std::optional<int64_t> size = to.size.getStatic();
+  return size && *size < x.getStaticSize(to.axis).value_or(INT64_MAX);
+}
+
 static Tensor decomposeResize(GraphBuilder &b, ResizeOp op) {
   Tensor x = b.wrap(op.getInput()), result = b.wrap(op.getResult());
   int64_t rank = std::min(x.getRank(), result.getRank());
   if (b.hasError())
     return x;
-  for (int64_t item : llvm::reverse(llvm::seq<int64_t>(op.getAxes().size()))) {
-    int64_t axis = (op.getAxes()[item] + rank) % rank;
+  SmallVector<NewAxis> axes;
+  for (auto [item, given] : llvm::enumerate(op.getAxes())) {
+    int64_t axis = (given + rank) % rank;
     std::optional<int64_t> known = result.getStaticSize(axis);
-    Size size = known ? *known : Size(extract(b.wrap(op.getSizes()), item));
-    x = AxisResizer(op, x, axis, size).resize();
+    axes.push_back(
+        {axis, known ? *known : Size(extract(b.wrap(op.getSizes()), item))});
   }
+
+  // A pass along a later axis has shorter runs, and so should be the one that
+  // works on the smaller image.
+  bool shrinks = isLikelyToShrink(x, axes.front());
+  bool hasFewTaps = op.getMethod() == ResizeMethod::Nearest ||
+                    (op.getMethod() == ResizeMethod::Linear && !op.isFilter());
+  bool hasLongRuns = axes.back().axis < rank - 1 &&
+                     x.getStaticSize(-1).value_or(0) >= kLongRun;
+  if (hasFewTaps && axes.size() == 2 && (shrinks || hasLongRuns))
+    return resizeAtOnce(op, x, axes);
+  if (!shrinks)
+    std::reverse(axes.begin(), axes.end());
+  for (const NewAxis &to : axes)
+    x = resizeAxis(op, x, to);
   return x;
 }
 
