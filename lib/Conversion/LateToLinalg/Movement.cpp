@@ -149,10 +149,10 @@ static Tensor lowerStack(StackOp op, LoweringContext &context) {
   return join(context, context.operands, axis);
 }
 
-/// Returns the place along `axis` of a result. The loop of a dim that is 1 is
-/// not named, so that it can be left out.
+/// Returns the place along `axis` of a result. The loops of last dims that are
+/// 1 are not named, so that the lanes run along an earlier one.
 static Value getPlace(ScalarBuilder &b, ArrayRef<Dim> shape, int64_t axis) {
-  if (shape[axis] == 1)
+  if (product(shape.drop_front(axis)) == 1)
     return arith::ConstantIndexOp::create(b, 0);
   return linalg::IndexOp::create(b, axis);
 }
