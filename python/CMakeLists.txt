@@ -31,8 +31,12 @@ latebind_extension(_compiler LatebindDriver
   Rules.cpp
   Ops/Activations.cpp
   Ops/Binding.cpp
+  Ops/Boxes.cpp
+  Ops/Complex.cpp
+  Ops/Creation.cpp
   Ops/Elementwise.cpp
   Ops/Indexing.cpp
+  Ops/Lists.cpp
   Ops/Losses.cpp
   Ops/Math.cpp
   Ops/Movement.cpp

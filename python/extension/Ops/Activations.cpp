@@ -3,6 +3,7 @@
 #include "Binding.h"
 
 #include "latebind/Dialect/Late/Builder/Activations.h"
+#include "latebind/Dialect/Late/Builder/Layers.h"
 
 using namespace latebind;
 using namespace latebind::graph;
@@ -19,4 +20,9 @@ static const OpFamily activationsFamily([](OpTable &ops) {
   ops.def("softsign", graph::softsign);
   ops.def("softmax", graph::softmax, {"x", "axis"});
   ops.def("log_softmax", graph::logSoftmax, {"x", "axis"});
+  ops.def("add_bias", graph::addBias);
+  ops.def("parametric_relu", graph::parametricRelu);
+  ops.def("swish", graph::swish);
+  ops.def("look_up_embeddings", graph::lookUpEmbeddings);
+  ops.def("locate_dealt_rows", graph::locateDealtRows);
 });

@@ -97,6 +97,13 @@ WindowOptions Reader<WindowOptions>::read(const Argument &options) {
   return {list("strides"), list("dilations"), list("padding")};
 }
 
+Complex Reader<Complex>::read(const Argument &pair) {
+  auto parts = pair.as<Tensors>();
+  if (parts.size() != 2)
+    pair.refuse("a pair of tensors");
+  return {parts[0], parts[1]};
+}
+
 //===----------------------------------------------------------------------===//
 // OpTable
 //===----------------------------------------------------------------------===//

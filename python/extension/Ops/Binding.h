@@ -8,7 +8,8 @@
 //
 // A first parameter `GraphBuilder &` is supplied, and has no name. Only a
 // `std::optional` may be left out, since C++ does not reveal default arguments.
-// The result is a `Tensor`, a list or tuple of them, or nothing.
+// A method takes its object first. The result is a `Tensor`, a list or tuple of
+// them, a `Complex`, a struct that has `getParts`, or nothing.
 //
 // `Reader` says what Python passes for each type. Specialize it, in the file
 // that needs it, for a struct of options or an enum that ODS does not know.
@@ -20,6 +21,7 @@
 
 #include "../Interpreter.h"
 
+#include "latebind/Dialect/Late/Builder/Fourier.h"
 #include "latebind/Dialect/Late/Builder/Reductions.h"
 
 namespace latebind::python {
@@ -141,6 +143,12 @@ struct Reader<graph::WindowOptions> {
   static graph::WindowOptions read(const Argument &options);
 };
 
+/// A pair of tensors: the real part, and the imaginary one.
+template <>
+struct Reader<graph::Complex> {
+  static graph::Complex read(const Argument &pair);
+};
+
 /// The builder functions that Python may call.
 class OpTable {
 public:
@@ -168,6 +176,16 @@ public:
         });
   }
 
+  template <typename Result, typename Class, typename... Params>
+  void def(llvm::StringRef name, Result (Class::*method)(Params...) const) {
+    add(name, 1 + sizeof...(Params), {},
+        [method](graph::GraphBuilder &, const Argument *arguments) {
+          return invoke<Class, Params...>(
+              std::mem_fn(method), arguments,
+              std::index_sequence_for<Class, Params...>());
+        });
+  }
+
   /// What a function returns. One that returns a list may return a list of one.
   struct Results {
     Results() = default;
@@ -179,6 +197,9 @@ public:
     /*implicit*/ Results(const Tuple &tuple) {
       std::apply([&](auto... items) { tensors = {items...}; }, tuple);
     }
+    /*implicit*/ Results(graph::Complex z) : tensors{z.real, z.imag} {}
+    template <typename Whole, typename = decltype(&Whole::getParts)>
+    /*implicit*/ Results(const Whole &whole) : tensors(whole.getParts()) {}
 
     graph::Tensors tensors;
     bool isSingle = false;

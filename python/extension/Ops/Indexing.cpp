@@ -2,12 +2,12 @@
 
 #include "Binding.h"
 
-#include "latebind/Dialect/Late/Builder/Creation.h"
 #include "latebind/Dialect/Late/Builder/Indexing.h"
 #include "latebind/Dialect/Late/Builder/Masking.h"
 #include "latebind/Dialect/Late/Builder/Rearrange.h"
 #include "latebind/Dialect/Late/Builder/Segments.h"
 #include "latebind/Dialect/Late/Builder/Sorting.h"
+#include "latebind/Dialect/Late/Builder/Sparse.h"
 
 using namespace latebind;
 using namespace latebind::graph;
@@ -25,9 +25,18 @@ struct python::Reader<SegmentKind> {
   }
 };
 
+/// A tuple of the indices, the values and the dense shape.
+template <>
+struct python::Reader<SparseTensor> {
+  static SparseTensor read(const Argument &triple) {
+    auto parts = triple.as<Tensors>();
+    if (parts.size() != 3)
+      triple.refuse("three tensors");
+    return {parts[0], parts[1], parts[2]};
+  }
+};
+
 static const OpFamily indexingFamily([](OpTable &ops) {
-  ops.def("linspace", graph::linspace);
-  ops.def("one_hot", graph::oneHot);
   ops.def("flatten_indices", graph::flattenIndices);
   ops.def("unravel", graph::unravel);
   ops.def("gather_last", graph::gatherLast);
@@ -58,4 +67,11 @@ static const OpFamily indexingFamily([](OpTable &ops) {
   ops.def("nth_element", graph::nthElement);
   ops.def("in_top_k", graph::inTopK);
   ops.def("search_sorted", graph::searchSorted);
+  ops.def("dense_to_sparse", graph::denseToSparse);
+  ops.def("sparse_to_dense", graph::sparseToDense);
+  ops.def("sparse_reorder", graph::sparseReorder);
+  ops.def("sparse_transpose", graph::sparseTranspose);
+  ops.def("sparse_reshape", graph::sparseReshape);
+  ops.def("sparse_retain", graph::sparseRetain);
+  ops.def("combine_sparse_rows", graph::combineSparseRows);
 });

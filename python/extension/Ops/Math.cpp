@@ -2,8 +2,10 @@
 
 #include "Binding.h"
 
+#include "latebind/Dialect/Late/Builder/Casts.h"
 #include "latebind/Dialect/Late/Builder/Math.h"
 #include "latebind/Dialect/Late/Builder/Matrices.h"
+#include "latebind/Dialect/Late/Builder/Solvers.h"
 #include "latebind/Dialect/Late/Builder/Statistics.h"
 
 using namespace latebind;
@@ -44,4 +46,17 @@ static const OpFamily mathFamily([](OpTable &ops) {
   ops.def("diagonal_matrix", graph::diagonalMatrix);
   ops.def("get_diagonal", graph::getDiagonal);
   ops.def("set_diagonal", graph::setDiagonal);
+  ops.def("tensordot", graph::tensordot);
+  ops.def("diagonal_tensor", graph::diagonalTensor);
+  ops.def("count_nonzero", graph::countNonzero);
+  ops.def("global_norm", graph::globalNorm);
+  ops.def("clip_by_global_norm", graph::clipByGlobalNorm);
+  ops.def("saturate_cast", graph::saturateCast);
+  ops.def("convert_intensities", graph::convertIntensities);
+  ops.def("solve", graph::solve);
+  ops.def("solve_triangular", graph::solveTriangular);
+  ops.def("invert_matrix", graph::invertMatrix);
+  ops.def("determinant", graph::determinant);
+  ops.def("log_determinant", graph::logDeterminant);
+  ops.def("cholesky", graph::cholesky);
 });

@@ -3,6 +3,7 @@
 #include "Binding.h"
 
 #include "latebind/Dialect/Late/Builder/Movement.h"
+#include "latebind/Dialect/Late/Builder/Slicing.h"
 
 using namespace latebind;
 using namespace latebind::graph;
@@ -36,6 +37,14 @@ struct python::Reader<Slice> {
   }
 };
 
+/// An integer, or a scalar.
+template <>
+struct python::Reader<Size> {
+  static Size read(const Argument &size) {
+    return size.isTensor() ? Size(size.toTensor()) : Size(size.toInteger());
+  }
+};
+
 /// A size that is None or a name is dynamic.
 static Tensor stateShape(Tensor x, const std::optional<Extents> &shape) {
   if (!shape)
@@ -65,4 +74,8 @@ static const OpFamily movementFamily([](OpTable &ops) {
   ops.def("stack", graph::stack, {"inputs", "axis"});
   ops.def("gather", graph::gather, {"table", "indices", "axis", "batch_dims"});
   ops.def("scatter", graph::scatter, {"base", "indices", "updates", "kind"});
+  ops.def("unstack", graph::unstack);
+  ops.def("split_evenly", graph::splitEvenly);
+  ops.def("split", graph::split);
+  ops.def("slice_box", graph::sliceBox);
 });

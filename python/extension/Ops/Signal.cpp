@@ -4,33 +4,29 @@
 
 #include "latebind/Dialect/Late/Builder/Fourier.h"
 #include "latebind/Dialect/Late/Builder/Signal.h"
+#include "latebind/Dialect/Late/Builder/Spectrograms.h"
 
 using namespace latebind;
 using namespace latebind::graph;
 using namespace latebind::python;
 
-/// A pair of tensors: the real part, and the imaginary one.
+/// A dict of "length", "step", "fft_length" and perhaps "window".
 template <>
-struct python::Reader<Complex> {
-  static Complex read(const Argument &pair) {
-    auto parts = pair.as<Tensors>();
-    if (parts.size() != 2)
-      pair.refuse("a pair of tensors");
-    return {parts[0], parts[1]};
+struct python::Reader<Framing> {
+  static Framing read(const Argument &given) {
+    return {given["length"].toInteger(), given["step"].toInteger(),
+            given["fft_length"].toInteger(),
+            given["window"].as<std::optional<Tensor>>()};
   }
 };
 
-template <auto transform, typename Input>
-static Tensors transformToPair(Input x, mlir::ArrayRef<int64_t> lengths) {
-  auto [real, imag] = transform(x, lengths);
-  return {real, imag};
-}
-
 static const OpFamily signalFamily([](OpTable &ops) {
-  ops.def("fft", transformToPair<graph::fft, Complex>);
-  ops.def("inverse_fft", transformToPair<graph::inverseFft, Complex>);
-  ops.def("real_fft", transformToPair<graph::realFft, Tensor>);
+  ops.def("fft", graph::fft);
+  ops.def("inverse_fft", graph::inverseFft);
+  ops.def("real_fft", graph::realFft);
   ops.def("inverse_real_fft", graph::inverseRealFft);
+  ops.def("stft", graph::stft);
+  ops.def("inverse_stft", graph::inverseStft);
 
   ops.def("frame", graph::frame);
   ops.def("overlap_and_add", graph::overlapAndAdd);

@@ -2,6 +2,7 @@
 
 #include "Binding.h"
 
+#include "latebind/Dialect/Late/Builder/Assertions.h"
 #include "latebind/Dialect/Late/Builder/Structure.h"
 
 using namespace latebind;
@@ -12,4 +13,5 @@ static const OpFamily structureFamily([](OpTable &ops) {
   ops.def("assert_that", graph::assertThat,
           {"condition", "texts", "shown", "summarize"});
   ops.def("stop_gradient", graph::stopGradient);
+  ops.def("assert_each", graph::assertEach);
 });

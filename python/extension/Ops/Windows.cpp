@@ -44,4 +44,7 @@ static const OpFamily windowFamily([](OpTable &ops) {
   ops.def("crop_to_box", graph::cropToBox);
   ops.def("pad_to_box", graph::padToBox);
   ops.def("crop_or_pad", graph::cropOrPad);
+  ops.def("fit_aspect_ratio", graph::fitAspectRatio);
+  ops.def("rgb_to_grayscale", graph::rgbToGrayscale);
+  ops.def("standardize_images", graph::standardizeImages);
 });

@@ -1,8 +1,12 @@
 latebind_library(LatebindBuilder PRECOMPILED
   Activations.cpp
+  Assertions.cpp
   Attention.cpp
   Blocks.cpp
+  Boxes.cpp
+  Casts.cpp
   Checks.cpp
+  Complex.cpp
   ControlFlow.cpp
   Creation.cpp
   Einsum.cpp
@@ -12,6 +16,7 @@ latebind_library(LatebindBuilder PRECOMPILED
   GraphBuilder.cpp
   Images.cpp
   Indexing.cpp
+  Layers.cpp
   Losses.cpp
   Masking.cpp
   Math.cpp
@@ -26,9 +31,15 @@ latebind_library(LatebindBuilder PRECOMPILED
   Segments.cpp
   Signal.cpp
   Size.cpp
+  Slicing.cpp
+  Solvers.cpp
   Sorting.cpp
+  Sparse.cpp
+  Spectrograms.cpp
   Statistics.cpp
   Structure.cpp
+  TensorList.cpp
+  UnevenList.cpp
   Windows.cpp
 
   LINK_LIBS LatebindAnalysis

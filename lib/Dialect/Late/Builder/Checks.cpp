@@ -16,14 +16,6 @@ void graph::requireAll(Tensor condition, const Twine &message) {
   assertThat(reduce(Reduction::All, condition, std::nullopt), message.str());
 }
 
-static std::string printSizes(ArrayRef<Size> sizes) {
-  auto items = llvm::map_range(sizes, [](const Size &size) {
-    std::optional<int64_t> number = size.getStatic();
-    return number ? std::to_string(*number) : "?";
-  });
-  return "[" + llvm::join(llvm::to_vector(items), ", ") + "]";
-}
-
 void graph::checkSizes(Tensor x, ArrayRef<Size> sizes, ArrayRef<Size> wanted,
                        const Twine &message) {
   auto mayBeEqual = [](const Size &lhs, const Size &rhs) {
@@ -32,8 +24,8 @@ void graph::checkSizes(Tensor x, ArrayRef<Size> sizes, ArrayRef<Size> wanted,
   };
   if (!llvm::equal(sizes, wanted, mayBeEqual))
     x.getBuilder().fail(BuildError::Kind::Shape,
-                        message + ": expected " + printSizes(wanted) +
-                            ", but got " + printSizes(sizes),
+                        message + ": expected " + formatSizes(wanted) +
+                            ", but got " + formatSizes(sizes),
                         x);
 }
 
@@ -61,4 +53,27 @@ std::optional<int64_t> graph::resolveAxis(Tensor x, int64_t axis) {
   if (x.getBuilder().hasError())
     return std::nullopt;
   return axis < 0 ? axis + rank : axis;
+}
+
+std::string graph::formatSize(const Size &size) {
+  std::optional<int64_t> number = size.getStatic();
+  return number ? std::to_string(*number) : "?";
+}
+
+std::string graph::formatSizes(ArrayRef<Size> sizes) {
+  return "[" + llvm::join(llvm::map_to_vector(sizes, formatSize), ", ") + "]";
+}
+
+std::string graph::formatShape(Tensor x) {
+  return x.hasRank() ? x.getBuilder().getSolver().toString(*x.getFacts().dims)
+                     : "<unknown>";
+}
+
+std::string graph::formatShape(TensorType type) {
+  if (!type.hasRank())
+    return "<unknown>";
+  auto items = llvm::map_to_vector(type.getShape(), [](int64_t size) {
+    return ShapedType::isDynamic(size) ? "?" : std::to_string(size);
+  });
+  return "[" + llvm::join(items, ", ") + "]";
 }

@@ -40,8 +40,9 @@ const TensorFacts &Tensor::getFacts() const {
 int64_t Tensor::getRank() const {
   if (hasRank())
     return getFacts().getRank();
-  builder->fail(BuildError::Kind::Shape,
-                "the rank of this tensor must be known here", *this);
+  builder->fail(
+      BuildError::Kind::Shape,
+      "the rank of this tensor must be known; state it with set_shape", *this);
   return 0;
 }
 

@@ -2,7 +2,12 @@
 
 #include "latebind/Dialect/Late/Builder/Images.h"
 
+#include "latebind/Dialect/Late/Builder/Casts.h"
+#include "latebind/Dialect/Late/Builder/Math.h"
+#include "latebind/Dialect/Late/Builder/Matrices.h"
+#include "latebind/Dialect/Late/Builder/Reductions.h"
 #include "latebind/Dialect/Late/Builder/Size.h"
+#include "latebind/Dialect/Late/Builder/Statistics.h"
 
 using namespace mlir;
 using namespace latebind;
@@ -69,4 +74,31 @@ Tensor graph::cropOrPad(Tensor images, Tensor size) {
     added.push_back((to - from).atLeast(0) / 2);
   }
   return padImages(cropImages(images, cut, kept), added, wanted);
+}
+
+static Tensor toF32(Tensor x) {
+  return convert(x, x.getBuilder().getOpBuilder().getF32Type());
+}
+
+Tensor graph::fitAspectRatio(Tensor images, Tensor size) {
+  Tensor given = toF32(Sizes(getImageSize(images)).build(images.getBuilder()));
+  Tensor factor = reduce(Reduction::Min, toF32(size) / given, std::nullopt);
+  return toI32(round(factor * given));
+}
+
+Tensor graph::rgbToGrayscale(Tensor images) {
+  GraphBuilder &builder = images.getBuilder();
+  Type type = builder.getOpBuilder().getF32Type();
+  Tensor weights = floats(builder, type, {3, 1}, {0.2989, 0.587, 0.114});
+  Tensor gray = tensordot(convertIntensities(images, type), weights, -1, -2);
+  return convertIntensities(gray, images.getElementType());
+}
+
+Tensor graph::standardizeImages(Tensor images) {
+  Axes axes = {{-3, -2, -1}};
+  Tensor x = toF32(images), shape = slice(shapeOf(x), Slice::range(-3, {}));
+  Tensor count = toF32(reduce(Reduction::Prod, shape, std::nullopt));
+  Tensor deviation = sqrt(variance(x, axes, /*keepDims=*/true));
+  return (x - reduce(Reduction::Mean, x, axes, /*keepDims=*/true)) /
+         maximum(deviation, rsqrt(count));
 }

@@ -4,7 +4,12 @@
 
 #include "latebind/Dialect/Late/Builder/Checks.h"
 #include "latebind/Dialect/Late/Builder/Creation.h"
+#include "latebind/Dialect/Late/Builder/Einsum.h"
 #include "latebind/Dialect/Late/Builder/Math.h"
+
+#include "llvm/Support/InterleavedRange.h"
+
+#include <numeric>
 
 using namespace mlir;
 using namespace latebind;
@@ -78,4 +83,47 @@ Tensor graph::setDiagonal(Tensor x, Tensor diagonal) {
   Tensor last = (Size::of(diagonal, -1) - 1).toScalar(x.getBuilder(), 32);
   Tensor values = gather(diagonal, minimum(positionsAlong(x, -2), last), -1);
   return select(equal(getDiagonalOffsets(x), 0), expandDims(values, -1), x);
+}
+
+Tensor graph::tensordot(Tensor lhs, Tensor rhs, ArrayRef<int64_t> lhsAxes,
+                        ArrayRef<int64_t> rhsAxes) {
+  GraphBuilder &builder = lhs.getBuilder();
+  auto resolveAll = [](Tensor x, ArrayRef<int64_t> axes) {
+    return llvm::map_to_vector(
+        axes, [&](int64_t axis) { return resolveAxis(x, axis).value_or(0); });
+  };
+  auto left = resolveAll(lhs, lhsAxes), right = resolveAll(rhs, rhsAxes);
+  auto spell = [](ArrayRef<int64_t> axes) {
+    return llvm::interleaved_array(axes).str();
+  };
+  auto mayBeEqual = [&](int64_t one, int64_t other) {
+    auto size = lhs.getStaticSize(one), otherSize = rhs.getStaticSize(other);
+    return !size || !otherSize || size == otherSize;
+  };
+  if (builder.hasError() || !llvm::equal(left, right, mayBeEqual))
+    return builder.fail(BuildError::Kind::Shape,
+                        "cannot contract axes " + spell(left) + " of " +
+                            formatShape(lhs) + " with " + spell(right) +
+                            " of " + formatShape(rhs),
+                        {lhs, rhs});
+
+  std::string first(lhs.getRank(), ' '), second(rhs.getRank(), ' ');
+  std::iota(first.begin(), first.end(), 'a');
+  std::iota(second.begin(), second.end(), 'A');
+  std::string kept = first + second;
+  for (auto [one, other] : llvm::zip_equal(left, right)) {
+    for (char letter : {first[one], second[other]})
+      llvm::erase(kept, letter);
+    second[other] = first[one];
+  }
+  if (kept.size() + 2 * left.size() != first.size() + second.size())
+    return builder.fail(BuildError::Kind::Argument,
+                        "cannot contract an axis twice, as " + spell(left) +
+                            " and " + spell(right) + " do");
+  return einsum(first + "," + second + "->" + kept, {lhs, rhs});
+}
+
+Tensor graph::diagonalTensor(Tensor x) {
+  SizeList sizes = Size::allOf(x);
+  return reshape(diagonalMatrix(reshape(x, {-1})), join({sizes, sizes}));
 }

@@ -58,3 +58,25 @@ Tensor graph::accumulate(Reduction kind, Tensor x, int64_t axis,
   return x.getBuilder().create<ScanOp>(x.getElementType(), kind, x, axis,
                                        isExclusive, isReversed);
 }
+
+Tensor graph::countNonzero(Tensor x, const Axes &axes, bool keepDims) {
+  Tensor flags = convert(x, x.getBuilder().getOpBuilder().getI1Type());
+  return reduce(Reduction::Sum, toI64(flags), axes, keepDims);
+}
+
+Tensor graph::globalNorm(ArrayRef<Tensor> tensors) {
+  auto sumSquares = [](Tensor x) {
+    return reduce(Reduction::Sum, x * x, std::nullopt);
+  };
+  Tensor total = sumSquares(tensors.front());
+  for (Tensor x : tensors.drop_front())
+    total = total + sumSquares(x);
+  return sqrt(total);
+}
+
+Tensors graph::clipByGlobalNorm(ArrayRef<Tensor> tensors, Tensor norm,
+                                Operand limit) {
+  Tensor nanIfInfinite = sub(norm, norm);
+  Tensor scale = limit / maximum(norm, limit) + nanIfInfinite;
+  return llvm::map_to_vector<2>(tensors, [&](Tensor x) { return scale * x; });
+}

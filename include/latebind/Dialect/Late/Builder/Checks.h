@@ -24,6 +24,12 @@ Tensor withRank(Tensor x, int64_t rank);
 /// sets the builder's error.
 std::optional<int64_t> resolveAxis(Tensor x, int64_t axis);
 
+/// These spell sizes for a message, with "?" for one that is not known.
+std::string formatSize(const Size &size);
+std::string formatSizes(mlir::ArrayRef<Size> sizes);
+std::string formatShape(Tensor x);
+std::string formatShape(mlir::TensorType type);
+
 } // namespace latebind::graph
 
 #endif // LATEBIND_DIALECT_LATE_BUILDER_CHECKS_H

@@ -29,6 +29,16 @@ Tensor padToBox(Tensor images, Tensor box);
 /// Crops or pads both sides equally, to the height and the width in `size`.
 Tensor cropOrPad(Tensor images, Tensor size);
 
+/// Returns in i32 the greatest height and width within `size` that keep the
+/// aspect ratio of the images.
+Tensor fitAspectRatio(Tensor images, Tensor size);
+
+/// Leaves one channel of the three, in the same element type.
+Tensor rgbToGrayscale(Tensor images);
+/// Gives each image a mean of 0 and a variance of 1, in f32. A uniform image
+/// becomes zeros.
+Tensor standardizeImages(Tensor images);
+
 } // namespace latebind::graph
 
 #endif // LATEBIND_DIALECT_LATE_BUILDER_IMAGES_H

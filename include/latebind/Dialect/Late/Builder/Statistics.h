@@ -27,6 +27,15 @@ Tensor clipByNorm(Tensor x, const Axes &axes, Operand limit);
 Tensor accumulate(late::Reduction kind, Tensor x, int64_t axis,
                   bool isExclusive, bool isReversed);
 
+/// Returns in i64 how many elements are not zero.
+Tensor countNonzero(Tensor x, const Axes &axes, bool keepDims = false);
+/// The Euclidean norm of all the elements of `tensors`, which cannot be empty.
+Tensor globalNorm(mlir::ArrayRef<Tensor> tensors);
+/// Scales all of `tensors` down by one factor if their `norm` is above `limit`.
+/// An infinite norm makes every element NaN.
+Tensors clipByGlobalNorm(mlir::ArrayRef<Tensor> tensors, Tensor norm,
+                         Operand limit);
+
 } // namespace latebind::graph
 
 #endif // LATEBIND_DIALECT_LATE_BUILDER_STATISTICS_H
