@@ -101,9 +101,13 @@ protected:
     if (!error)
       return;
     (void)error->emit();
-    if (error->kind == BuildError::Kind::ElementType)
-      raiseError(PyExc_TypeError, StringRef(context->takeErrors()).rtrim());
-    context->raise();
+    nb::module_ errors = nb::module_::import_("latebind._core.errors");
+    nb::object kind = error->kind == BuildError::Kind::ElementType
+                          ? nb::borrow(PyExc_TypeError)
+                          : errors.attr("CompileError");
+    nb::object raised =
+        kind(toPython(StringRef(context->takeErrors()).rtrim()));
+    raiseError(errors.attr("with_summary")(raised, toPython(error->text)));
   }
 
   Tensor checked(Tensor result) {

@@ -8,6 +8,7 @@ import latebind.v1 as v1
 import numpy as np
 import pytest
 from latebind._core.emit import emit
+from latebind._core.errors import summary_of
 from layers import Dense, Net, spec
 from numpy.testing import assert_allclose, assert_array_equal
 from observe import data
@@ -39,6 +40,7 @@ def test_an_error_of_the_builder_is_raised_by_its_kind(call, kind, words):
     with pytest.raises(kind, match=words) as error:
         tf.function(call)(x)
     assert re.search(r"at .*test_builder.py:\d+:\d+\n    \(lambda x: emit", str(error.value))
+    assert words in summary_of(error.value) and "test_builder.py" not in summary_of(error.value)
 
 
 def test_a_model_is_compiled_from_memory(tmp_path, monkeypatch):

@@ -10,7 +10,7 @@ from . import dtypes, nest
 from .arrays import Array, to_array
 from .dtypes import DType
 from .emit import emit
-from .errors import CompileError, InvalidArgumentError
+from .errors import CompileError, InvalidArgumentError, located
 from .graph import Constant, Graph, state
 from .operators import Operators
 from .places import user_place
@@ -22,7 +22,7 @@ def invalid(message: str, kind: type[Exception] = CompileError) -> Exception:
     """Returns TensorFlow's error for a bad operand: `kind` only if a graph is being built."""
     if state.graph is None:
         return InvalidArgumentError(None, None, message)
-    return kind(f"{message}\n  at {user_place()}")
+    return located(message, user_place(), kind=kind)
 
 
 def from_array(array: Array) -> Tensor:

@@ -40,6 +40,24 @@ class OperatorNotAllowedInGraphError(TypeError):
     """Python asked for the value of a tensor that is being traced."""
 
 
+def with_summary(error: Exception, summary: str) -> Exception:
+    """Records what the message of `error` says is wrong, apart from its places and notes."""
+    vars(error)["summary"] = summary
+    return error
+
+
+def summary_of(error: Exception) -> str:
+    return str(getattr(error, "summary", error)) or repr(error)
+
+
+def located(
+    summary: str, place: Place, note: str = "", kind: type[Exception] = CompileError
+) -> Exception:
+    """Returns an error that says what is wrong, and then where."""
+    message = f"{summary}\n  at {place}"
+    return with_summary(kind(f"{message}\nnote: {note}" if note else message), summary)
+
+
 def from_status(status: int, message: str, place: tuple[str, int, int, str] | None) -> OpError:
     """Returns the exception for a `latebind_status`."""
     kinds = {1: InvalidArgumentError, 2: ResourceExhaustedError, 4: NotFoundError}

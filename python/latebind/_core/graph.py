@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from .arrays import Array
 from .calls import Call
-from .errors import CompileError
+from .errors import located
 from .places import Place, user_place
 from .shapes import TensorShape
 from .unique import UniqueNames
@@ -190,9 +190,10 @@ class Graph:
 
     def add(self, node: Node, *, is_effect: bool = False) -> None:
         if self.node_count >= _MAX_NODES:
-            raise CompileError(
+            raise located(
                 f"the model has more than the limit of {_MAX_NODES:,} ops, once every call is "
-                f"inlined\n  at {user_place()}"
+                "inlined",
+                user_place(),
             )
         node.graph, node.block, node.place = self, self.block, user_place()
         node.frames, node.control_inputs = self.frames, self.control_inputs

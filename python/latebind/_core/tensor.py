@@ -12,7 +12,7 @@ from . import dtypes
 from .arrays import Array
 from .calls import Call, as_list, of_one
 from .dtypes import DType
-from .errors import CompileError, OperatorNotAllowedInGraphError
+from .errors import OperatorNotAllowedInGraphError, located
 from .graph import Constant, Graph, Node, Op, state
 from .operators import Operators
 from .places import user_place
@@ -109,15 +109,16 @@ class EagerTensor(HasValue, Tensor):
         self.array, self.dims = array, array.shape
         self.dtype = dtype or dtypes.as_dtype(array.dtype)
 
+    @property
+    def tracked_elements(self) -> Dims:
+        """The elements, if this is a tensor of the kind whose elements the shape rules follow."""
+        is_tracked = self.array.dtype.kind == "i" and self.array.size <= _MAX_TRACKED_ELEMENTS
+        return self.array.ravel().tolist() if is_tracked else None
+
     def in_graph(self, graph: Graph) -> GraphTensor:
-        node, array = Constant(self.array), self.array
+        node, dtype = Constant(self.array), dtypes.as_dtype(self.array.dtype)
         graph.add(node)
-        is_tracked = array.dtype.kind == "i" and array.size <= _MAX_TRACKED_ELEMENTS
-        dtype, elements = (
-            dtypes.as_dtype(array.dtype),
-            array.ravel().tolist() if is_tracked else None,
-        )
-        facts = graph.shapes.add(dtype, array.shape, elements, node.place)
+        facts = graph.shapes.add(dtype, self.array.shape, self.tracked_elements, node.place)
         node.outputs = [GraphTensor(graph, node, dtype, facts)]
         return node.outputs[0]
 
@@ -183,11 +184,8 @@ class GraphTensor(Tensor):
     def set_shape(self, shape: Any) -> None:
         """Adds to what is known of the shape. A run that contradicts it fails."""
         if not self.shape.is_compatible_with(shape):
-            origin = f"\nnote: it was made here\n  at {self.node.place}" if self.node else ""
-            raise CompileError(
-                f"a tensor of shape {self.shape} cannot have shape "
-                f"{self.graph.shape_class(shape)}\n  at {user_place()}{origin}"
-            )
+            wanted = self.graph.shape_class(shape)
+            raise _refuse_use(self, f"a tensor of shape {self.shape} cannot have shape {wanted}")
         dims, shapes = as_dims(self.shape.merge_with(shape)), self.graph.shapes
         if dims != self.dims:
             self.facts = shapes.add(self.dtype, dims, shapes.elements(self.facts), user_place())
@@ -243,12 +241,14 @@ def add_argument(graph: Graph, dtype: DType, dims: Dims) -> GraphTensor:
     return argument
 
 
+def _refuse_use(tensor: GraphTensor, summary: str) -> Exception:
+    origin = f"it was made here\n  at {tensor.node.place}" if tensor.node else ""
+    return located(summary, user_place(), origin)
+
+
 def out_of_scope(tensor: GraphTensor) -> Exception:
-    origin = f"\nnote: it was made here\n  at {tensor.node.place}" if tensor.node else ""
-    return CompileError(
-        f"{tensor!r} belongs to another graph, function, branch or loop; return it from there"
-        f"\n  at {user_place()}{origin}"
-    )
+    summary = f"{tensor!r} belongs to another graph, function, branch or loop; return it from there"
+    return _refuse_use(tensor, summary)
 
 
 def add_op(graph: Graph, call: Call, operands: Sequence[Tensor]) -> Any:

@@ -13,7 +13,7 @@ from .arrays import Array
 from .convert import find_dim, literal_value, to_graph, to_index, to_tensor, to_tensor_as
 from .dtypes import DType
 from .emit import Defaults, emit, op as public_op
-from .errors import CompileError, FailedPreconditionError, OperatorNotAllowedInGraphError, refuse
+from .errors import FailedPreconditionError, OperatorNotAllowedInGraphError, located, refuse
 from .graph import Assign, Declare, Graph, Initialize, Node, Read, find_live, state
 from .keys import SharedStreams
 from .locks import updating
@@ -114,11 +114,12 @@ class Variable(HasValue, Operators):
         elif isinstance(initial, Tensor) and initial.shape.is_fully_defined():
             self.dims = initial.shape.as_list()
         else:
-            raise CompileError(
+            raise located(
                 f"the initial value of variable '{self.full_name}' has shape "
                 f"{TensorShape(initial.dims)}, "
                 "which is not fully known. With named dims, it can be zeros, ones, fill or a "
-                f"random draw, scaled or shifted by Python numbers\n  at {self.place}"
+                "random draw, scaled or shifted by Python numbers",
+                self.place,
             )
         self.declared_dims = self.dims
         if self.recipe and not self.shape.is_fully_defined():
@@ -269,10 +270,11 @@ class Variable(HasValue, Operators):
         """Returns `value`, which must have the variable's dtype and shape."""
         tensor = to_tensor(value, self.dtype if not isinstance(value, Operators) else None)
         if tensor.dtype is not self.dtype or not self.shape.is_compatible_with(tensor.shape):
-            raise CompileError(
+            raise located(
                 f"cannot assign a {tensor.dtype.name} value of shape {tensor.shape} to the "
-                f"{self.dtype.name} variable '{self.full_name}' of shape {self.shape}"
-                f"\n  at {user_place()}\nnote: it was created here\n  at {self.place}"
+                f"{self.dtype.name} variable '{self.full_name}' of shape {self.shape}",
+                user_place(),
+                f"it was created here\n  at {self.place}",
             )
         if tensor.shape.is_fully_defined():
             return tensor

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from ..._core.convert import to_graph
 from ..._core.entries import EntryGraph
+from ..._core.errors import summary_of
 from ..._core.function import Trace, add_input
 from ..._core.places import Place, located_at
 from ..._core.shapes import TensorSpec
@@ -61,7 +62,7 @@ class _Problems:
         except UnsupportedDType as error:
             self.nodes[str(error)][name] = None
         except _REFUSALS as error:
-            self.nodes[f"{op}: {(str(error) or repr(error)).splitlines()[0]}"][name] = None
+            self.nodes[f"{op}: {summary_of(error)}"][name] = None
 
     def report(self) -> None:
         lines = []
