@@ -90,3 +90,22 @@ def test_an_assertion_on_an_input_that_is_bound_to_be_empty(tmp_path):
 
     tf.compile(model, tmp_path / "libm.so", input_signature=spec(None), inputs={"x": [0]})
     assert tf.load(tmp_path / "libm.so")(np.ones(0, "f4"))["output_0"].size == 0
+
+
+@pytest.mark.parametrize(
+    ("check", "text"),
+    [
+        (lambda x: v1.assert_equal(x, 1.0, data=["got", x + 1]), "got [2 3 4...]"),
+        (lambda x: v1.assert_less(x, 2.0, [x], 4, "too large"), "too large [1 2 3 4]"),
+        (lambda x: v1.assert_none_equal(x, 2.0, data=["a two"]), "a two"),
+        (lambda x: v1.assert_negative(x, data=[x[0], "is first"]), "1 is first"),
+        (lambda x: v1.assert_near(x, 1.0, data=[x], summarize=1), "[1...]"),
+        (lambda x: v1.assert_rank(x, 2, data=[x], summarize=2), "[1 2...]"),
+    ],
+)
+def test_tensorflow_1_shows_the_data_that_it_is_given(check, text):
+    assert failure(in_session(check), [1, 2, 3, 4]) == f"assertion failed: {text}"
+
+
+def test_data_does_not_change_what_holds():
+    in_session(lambda x: v1.assert_positive(x, data=[x]))([1, 2])

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import itertools
 import sys
 from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar, cast
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 
 _P = ParamSpec("_P")
 _R = TypeVar("_R")
+_Signature = tuple[tuple[DType, Dims], ...]
 
 
 def emit(name: str, /, *args: Any, static: Collection[int] = (), **kwargs: Any) -> Tensor:
@@ -41,17 +43,23 @@ def emit_all(
 
 
 def _emit(name: str, args: Sequence[Any], kwargs: dict[str, Any], static: Collection[int]) -> Any:
-    call, operands = separate(name, args, kwargs, Tensor)
     if state.graph:
-        return add_op(state.graph, call, operands)
+        return add_op(state.graph, *separate(name, args, kwargs, Tensor))
+    return _run_op(*_separate_values(name, args, kwargs), static)
+
+
+def _separate_values(
+    name: str, args: Sequence[Any], kwargs: dict[str, Any]
+) -> tuple[Call, list[EagerTensor]]:
+    call, operands = separate(name, args, kwargs, Tensor)
     for operand in operands:
         if isinstance(operand, GraphTensor):
             raise out_of_scope(operand)
-    return _run_op(call, operands, static)
+    return call, operands
 
 
 @functools.lru_cache(maxsize=4096)
-def _compile_op(call: Call, signature: tuple[tuple[DType, Dims], ...]) -> tuple[Code, bool]:
+def _compile_op(call: Call, signature: _Signature) -> tuple[Code, bool]:
     """Also returns whether the function gives a list."""
     from .._compiler import jit
 
@@ -73,15 +81,42 @@ def _compile_op(call: Call, signature: tuple[tuple[DType, Dims], ...]) -> tuple[
     return jit(write), gives_list
 
 
+def _trace_op(call: Call, signature: _Signature, elements: Sequence[Dims] = ()) -> list[Dims]:
+    """Applies the rules to the real sizes of a direct call, and returns those of its results."""
+    from .._compiler import Trace
+
+    trace, facts = Trace(), itertools.zip_longest(signature, elements)
+    operands = [trace.add(dtype, dims, known, Place()) for (dtype, dims), known in facts]
+    try:
+        return [trace.dims(x) for x in as_list(call.apply(trace, operands, Place()))]
+    except (CompileError, TypeError) as error:
+        raise InvalidArgumentError(None, None, error.args[0]) from None
+
+
+def result_dims(name: str, /, *args: Any) -> list[Any]:
+    """Checks a direct call and returns the dims of its results, but compiles nothing."""
+    call, operands = _separate_values(name, args, {})
+    signature = tuple((x.dtype, x.dims) for x in operands)
+    return _trace_op(call, signature, [x.tracked_elements for x in operands])
+
+
+@functools.lru_cache(maxsize=4096)
+def _prepare_op(call: Call, signature: _Signature, static: tuple[int, ...]) -> tuple[Code, bool]:
+    """The code takes any sizes, so it may allow what the rules refuse of the real ones."""
+    _trace_op(call, signature)
+    loosened = [
+        (dtype, dims if i in static else (None,) * len(dims or ()))
+        for i, (dtype, dims) in enumerate(signature)
+    ]
+    return _compile_op(call, tuple(loosened))
+
+
 def _run_op(call: Call, operands: Sequence[EagerTensor], static: Collection[int]) -> Any:
     from .._runtime import Instance
 
-    signature = [
-        (x.dtype, x.array.shape if i in static else (None,) * x.array.ndim)
-        for i, x in enumerate(operands)
-    ]
+    signature = tuple([(x.dtype, x.array.shape) for x in operands])
     try:
-        code, gives_list = _compile_op(call, tuple(signature))
+        code, gives_list = _prepare_op(call, signature, tuple(static))
         # An instance that was kept would keep the memory of its largest call.
         arrays = Instance(code)(*[operand.array for operand in operands]).values()
         results = tuple(map(EagerTensor, arrays))
@@ -90,15 +125,8 @@ def _run_op(call: Call, operands: Sequence[EagerTensor], static: Collection[int]
         message = error.args[0]
     except InvalidArgumentError as error:
         message = error.message
-
-    # The code was to take any sizes; the rules can name the real ones.
-    from .._compiler import Trace
-
-    trace = Trace()
-    try:
-        call.apply(trace, [trace.add(x.dtype, x.dims, None, Place()) for x in operands], Place())
-    except (CompileError, TypeError) as error:
-        message = error.args[0]
+    # With the values of small integer operands too, the rules may be able to say more.
+    _trace_op(call, signature, [x.tracked_elements for x in operands])
     raise InvalidArgumentError(None, None, message)
 
 

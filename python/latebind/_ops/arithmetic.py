@@ -88,15 +88,7 @@ def cast(x: TensorLike, dtype: Any, name: str | None = None) -> Tensor:
 
 @op("saturate_cast")
 def saturate_cast(value: TensorLike, dtype: Any, name: str | None = None) -> Tensor:
-    x, kind = to_tensor(value), dtypes.as_dtype(dtype)
-    low, high = (np.asarray(bound).item() for bound in (kind.min, kind.max))
-    if np.asarray(x.dtype.min).item() < low:
-        x = maximum(x, low)
-    if np.asarray(x.dtype.max).item() > high:
-        # A float may have no value as near to the bound as an integer has.
-        nearest = x.dtype.numpy.type(high)
-        x = minimum(x, np.nextafter(nearest, 0) if nearest.item() > high else nearest)
-    return cast(x, kind)
+    return emit("saturate_cast", to_tensor(value), dtypes.as_dtype(dtype))
 
 
 @op("Add")

@@ -1,55 +1,51 @@
 """tf.debugging. A failure names the user's line, and shows the values."""
 
-from collections.abc import Callable, Iterable
-from typing import Any
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from .._core.composite import Composite
 from .._core.convert import invalid, to_matching, to_tensor
-from .._core.emit import emit, op
+from .._core.emit import op
 from .._core.graph import Node
 from .._core.tensor import Tensor, TensorLike
-from . import control_flow, graphs, indexing, logic, reductions, shaping
+from . import logic, shaping
 
 # How many elements of a tensor TensorFlow shows by default.
 _SUMMARIZE = 3
+
+
+class Data(NamedTuple):
+    """What an assertion of TensorFlow 1 is to show. It is passed in place of the message."""
+
+    items: Sequence[Any]
+    summarize: int | None
 
 
 def _is_false(claim: str, message: str | None) -> str:
     return f"{message + ': ' if message else ''}{claim} is false: "
 
 
-def _name_values(values: Iterable[Tensor]) -> list[str | Tensor]:
-    names = zip(("x = ", ", y = "), values, strict=False)
-    return [part for pair in names for part in pair]
+def _require_showing(holds: TensorLike, data: Data) -> Node | None:
+    shown = show_data(map(_to_shown, data.items))
+    return logic.require(holds, "assertion failed:", *shown, summarize=data.summarize)
 
 
 def _require(
     test: Callable[..., Tensor],
     operands: list[TensorLike],
     claim: str,
-    message: str | None,
+    message: str | Data | None,
     summarize: int | None,
 ) -> Node | None:
-    """Shows the first elements of the operands and, if there may be more, those that fail."""
+    if isinstance(message, Data):
+        return _require_showing(test(*operands), message)
     if any(isinstance(x, Composite) for x in operands):
         return logic.require(test(*operands), _is_false(claim, message), "the values are complex")
-    values = to_matching(*operands)
-    holds, text = test(*values), [_is_false(claim, message), *_name_values(values)]
-    limit, count = _SUMMARIZE if summarize is None else summarize, holds.shape.num_elements()
-    if isinstance(count, int) and count <= max(limit, 1):
-        return logic.require(holds, *text, summarize=limit)
-
-    def fail() -> Node | None:
-        places = emit("true_positions", ~holds)
-        spread = [shaping.reshape(logic.where(holds, x, x), [-1]) for x in values]
-        culprits = _name_values(indexing.gather(x, places) for x in spread)
-        where = ["; it fails at the elements ", places, ", where ", *culprits]
-        return logic.require(False, *text, *where, summarize=limit)
-
-    node: Node | None = control_flow.cond(reductions.reduce_all(holds), graphs.no_op, fail)
-    return node
+    values, limit = to_matching(*operands), _SUMMARIZE if summarize is None else int(summarize)
+    lead = _is_false(claim, message)
+    return logic.add_assertion("assert_each", test(*values), lead, values, limit)
 
 
 def show_data(data: Iterable[str | Tensor]) -> list[str | Tensor]:
@@ -127,14 +123,17 @@ def assert_near(
 
 @op("assert_rank")
 def assert_rank(
-    x: TensorLike, rank: TensorLike, message: str | None = None, name: str | None = None
+    x: TensorLike, rank: TensorLike, message: str | Data | None = None, name: str | None = None
 ) -> Node | None:
     tensor = to_tensor(x)
     if isinstance(rank, int) and tensor.ndim not in (None, rank):
-        raise ValueError(f"{message or 'x'} must have rank {rank}, but has shape {tensor.shape}")
-    text = _is_false("rank(x) == rank", message)
+        subject = message.items[0] if isinstance(message, Data) else message
+        raise ValueError(f"{subject or 'x'} must have rank {rank}, but has shape {tensor.shape}")
+    holds = logic.equal(shaping.rank(tensor), rank)
+    if isinstance(message, Data):
+        return _require_showing(holds, message)
     values = "x has shape ", shaping.shape(tensor), ", rank = ", to_tensor(rank)
-    return logic.require(logic.equal(shaping.rank(tensor), rank), text, *values, summarize=8)
+    return logic.require(holds, _is_false("rank(x) == rank", message), *values, summarize=8)
 
 
 def _to_shown(item: Any) -> str | Tensor:
@@ -152,8 +151,7 @@ def Assert(
 ) -> Node | None:
     if to_tensor(condition).ndim not in (None, 0):
         raise invalid("the condition of an assertion must be a scalar")
-    shown = show_data(map(_to_shown, data))
-    return logic.require(condition, "assertion failed:", *shown, summarize=summarize)
+    return _require_showing(condition, Data(data, summarize))
 
 
 @op("CheckNumerics")

@@ -12,7 +12,8 @@ from .._core.arrays import Array
 from .._core.composite import Composite
 from .._core.convert import invalid, own_dtype, to_matching, to_tensor
 from .._core.dtypes import DType
-from .._core.emit import add_overload, find_graph, op
+from .._core.emit import add_overload, emit, emit_all, find_graph, op
+from .._core.errors import refuse
 from .._core.graph import Graph
 from .._core.operators import Operators
 from .._core.shapes import Dims, TensorShape
@@ -124,6 +125,11 @@ def _matching(*values: Any) -> list[Complex]:
     return [to_complex(value, dtype and dtype.real_dtype) for value in values]
 
 
+def _apply(function: str, operands: Sequence[Any], *options: Any) -> Any:
+    result: Any = emit(function, *[z.parts for z in _matching(*operands)], *options)
+    return result if isinstance(result, Tensor) else Complex(*result)
+
+
 @op("Complex")
 def complex(real: TensorLike, imag: TensorLike, name: str | None = None) -> Complex:
     x, y = to_matching(real, imag)
@@ -131,8 +137,7 @@ def complex(real: TensorLike, imag: TensorLike, name: str | None = None) -> Comp
         raise TypeError(f"a complex tensor is made of floats, not of {x.dtype.name}")
     if x.dims == y.dims and x.shape.is_fully_defined():
         return Complex(x, y)
-    sizes = shaping.shape(x + y)
-    return Complex(shaping.broadcast_to(x, sizes), shaping.broadcast_to(y, sizes))
+    return Complex(*emit_all("make_complex", x, y))
 
 
 @op("Real")
@@ -148,12 +153,12 @@ def imag(input: Any, name: str | None = None) -> Tensor:
 @op("Angle")
 def angle(input: Any, name: str | None = None) -> Tensor:
     # Adding 0 to a real number gives -0 the angle of 0, as in TensorFlow.
-    return arithmetic.atan2(imag(input), real(input) if is_complex(input) else real(input) + 0)
+    return emit("phase", [real(input) if is_complex(input) else real(input) + 0, imag(input)])
 
 
 @op("Conj")
 def conj(x: Any, name: str | None = None) -> Any:
-    return Complex(real(x), -imag(x)) if is_complex(x) else to_tensor(x)
+    return _apply("complex_conjugate", [x]) if is_complex(x) else to_tensor(x)
 
 
 def _overload(*ops: Callable[..., Any]) -> Callable[[Callable[..., Any]], None]:
@@ -248,66 +253,32 @@ def _filled(apply: Any, like: Any, dtype: Any, _: None) -> Any:
     return to_complex(apply(like, kind.real_dtype)) if kind else apply(like, dtype)
 
 
-@_overload(arithmetic.add, arithmetic.subtract)
-def _add(apply: Any, x: Any, y: Any, _: None) -> Complex:
-    a, b = _matching(x, y)
-    return Complex(apply(a.real, b.real), apply(a.imag, b.imag))
+# The builder function that each op is for complex operands.
+_FORMULAS: dict[Callable[..., Any], str] = {
+    arithmetic.add: "complex_add",
+    arithmetic.subtract: "complex_sub",
+    arithmetic.multiply: "complex_mul",
+    arithmetic.truediv: "complex_div",
+    arithmetic.abs: "magnitude",
+    arithmetic.exp: "complex_exp",
+    arithmetic.log: "complex_log",
+    logic.equal: "complex_equal",
+    logic.not_equal: "complex_not_equal",
+}
 
 
-def _product(times: Callable[[Tensor, Tensor], Tensor], a: Complex, b: Complex) -> Complex:
-    return Complex(
-        times(a.real, b.real) - times(a.imag, b.imag), times(a.real, b.imag) + times(a.imag, b.real)
-    )
-
-
-@_overload(arithmetic.multiply)
-def _multiply(apply: Any, x: Any, y: Any, _: None) -> Complex:
-    return _product(apply, *_matching(x, y))
+@_overload(*_FORMULAS)
+def _formula(target: Any, *arguments: Any) -> Any:
+    return _apply(_FORMULAS[target], arguments[:-1])
 
 
 @_overload(arithmetic.square)
-def _square(_: Any, x: Any, name: None) -> Complex:
-    return _product(arithmetic.multiply, *_matching(x, x))
+def _square(_: Any, x: Any, name: None) -> Any:
+    return _apply("complex_mul", [x, x])
 
 
 @_overload(linalg.matmul)
-def _matmul(apply: Any, x: Any, y: Any, *flags: Any) -> Complex:
+def _matmul(_: Any, x: Any, y: Any, *flags: Any) -> Any:
+    refuse(output_type=flags[-2])
     operands = [conj(z) if adjoint else z for z, adjoint in zip((x, y), flags[2:4], strict=True)]
-    return _product(lambda a, b: apply(a, b, *flags), *_matching(*operands))
-
-
-@_overload(arithmetic.truediv)
-def _divide(_: Any, x: Any, y: Any, name: None) -> Complex:
-    a, b = _matching(x, y)
-    size = arithmetic.abs(b)
-    turned = _product(arithmetic.multiply, a, Complex(b.real / size, -b.imag / size))
-    return turned.map(lambda part: part / size)
-
-
-@_overload(arithmetic.abs)
-def _abs(_: Any, x: Any, name: None) -> Tensor:
-    """Scales by a power of two where the squares would overflow or vanish."""
-    a, b = to_complex(x).parts
-    largest = arithmetic.maximum(abs(a), abs(b))
-    step = to_tensor(2.0 ** (np.finfo(a.dtype.numpy).maxexp * 3 // 4), a.dtype)
-    edge = 2.0 ** (np.finfo(a.dtype.numpy).maxexp * 3 // 8)
-    scale = logic.where(largest > edge, 1 / step, logic.where(largest < 1 / edge, step, 1))
-    return arithmetic.sqrt(arithmetic.square(a * scale) + arithmetic.square(b * scale)) / scale
-
-
-@_overload(arithmetic.exp)
-def _exp(apply: Any, x: Any, _: None) -> Complex:
-    size, phase = apply(real(x)), imag(x)
-    return Complex(size * arithmetic.cos(phase), size * arithmetic.sin(phase))
-
-
-@_overload(arithmetic.log)
-def _log(apply: Any, x: Any, _: None) -> Complex:
-    return Complex(apply(arithmetic.abs(x)), angle(x))
-
-
-@_overload(logic.equal, logic.not_equal)
-def _compare(apply: Any, x: Any, y: Any, _: None) -> Any:
-    a, b = _matching(x, y)
-    join = logic.logical_and if apply is logic.equal else logic.logical_or
-    return join(apply(a.real, b.real), apply(a.imag, b.imag))
+    return _apply("complex_matmul", operands, *linalg.read_transposes(*flags[:4]))

@@ -1,6 +1,5 @@
 """Ops that make tensors."""
 
-import builtins
 import functools
 import math
 from typing import Any
@@ -24,13 +23,13 @@ from .._core.convert import (
     to_tensor_as,
 )
 from .._core.dtypes import DType
-from .._core.emit import emit, op
+from .._core.emit import emit, emit_all, op
 from .._core.errors import refuse
 from .._core.graph import state
 from .._core.recipes import Recipe
 from .._core.shapes import NamedDim, TensorShape
 from .._core.tensor import GraphTensor, Tensor, TensorLike
-from . import arithmetic, logic, reductions, shaping
+from . import arithmetic, shaping
 
 
 def _traced_dims(sizes: GraphTensor) -> tuple[int | NamedDim, ...] | None:
@@ -159,16 +158,13 @@ def range(
     first, last, step = (
         arithmetic.cast(x, kind) if own_dtype(x) else to_tensor(x, kind) for x in given
     )
-    if not kind.is_floating:
-        return emit("range", first, last, step)
-    known = [static_value(x) for x in (first, last, step)]
-    if known[0] is not None and known[1] is not None and known[2] is not None:
-        if known[2] == 0 or (known[1] - known[0]) / known[2] < 0:
-            raise invalid(f"cannot count from {known[0]} to {known[1]} in steps of {known[2]}")
-        count: TensorLike = math.ceil((known[1] - known[0]) / known[2])
-    else:
-        count = arithmetic.cast(arithmetic.ceil((last - first) / step), dtypes.int32)
-    return first + arithmetic.cast(range(count), kind) * step
+    known: list[Any] = [static_value(x) for x in (first, last, step) if kind.is_floating]
+    if not known or any(x is None for x in known):
+        return emit("arange", first, last, step)
+    # The shape rules follow no floats, so only this can give the result a static size.
+    if known[2] == 0 or (count := (known[1] - known[0]) / known[2]) < 0:
+        raise invalid(f"cannot count from {known[0]} to {known[1]} in steps of {known[2]}")
+    return emit("progression", first, step, to_tensor(math.ceil(count)))
 
 
 @op("linspace")
@@ -189,15 +185,9 @@ def eye(
     dtype: Any = dtypes.float32,
     name: str | None = None,
 ) -> Tensor:
-    rows, columns = range(num_rows), range(num_rows if num_columns is None else num_columns)
-    matrix = arithmetic.cast(
-        logic.equal(rows[:, None], arithmetic.cast(columns, rows.dtype)), dtype
-    )
-    if batch_shape is None:
-        return matrix
-    batch = shaping.to_shape(batch_shape)
-    sizes = shaping.concat([batch, shaping.shape(matrix, batch.dtype)], 0)
-    return shaping.broadcast_to(matrix, sizes)
+    sizes = to_tensor(num_rows), to_tensor(num_rows if num_columns is None else num_columns)
+    batch = None if batch_shape is None else shaping.to_shape(batch_shape)
+    return emit("eye", *sizes, dtypes.as_dtype(dtype), batch, static=[2])
 
 
 @op("one_hot")
@@ -229,22 +219,12 @@ def sequence_mask(
     dtype: Any = dtypes.bool,
     name: str | None = None,
 ) -> Tensor:
-    counts = to_tensor(lengths)
-    steps = range(
-        arithmetic.maximum(reductions.reduce_max(counts), 0) if maxlen is None else maxlen
-    )
-    return arithmetic.cast(steps < arithmetic.cast(counts, steps.dtype)[..., None], dtype)
+    width = None if maxlen is None else to_tensor(maxlen)
+    return arithmetic.cast(emit("sequence_mask", to_tensor(lengths), width), dtype)
 
 
 @op("meshgrid")
 def meshgrid(*args: TensorLike, indexing: str = "xy", name: str | None = None) -> list[Tensor]:
     if indexing not in ("xy", "ij"):
         raise ValueError("indexing must be 'xy' or 'ij'")
-    axes = list(builtins.range(len(args)))
-    if indexing == "xy":
-        axes[:2] = axes[:2][::-1]
-    sizes = [shaping.size(args[axis]) for axis in axes]
-    return [
-        shaping.broadcast_to(shaping.reshape(x, [-1 if i == axis else 1 for axis in axes]), sizes)
-        for i, x in enumerate(args)
-    ]
+    return list(emit_all("meshgrid", [*map(to_tensor, args)], indexing == "xy")) if args else []

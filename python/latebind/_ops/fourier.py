@@ -4,7 +4,7 @@ from typing import Any
 
 from .._core.convert import invalid, rank_of, static_ints, to_tensor
 from .._core.emit import emit, emit_all, op
-from .._core.tensor import TensorLike
+from .._core.tensor import Tensor, TensorLike
 from . import shaping
 from .complex import Complex, is_complex, to_complex
 
@@ -22,7 +22,14 @@ def _lengths(x: Any, count: int, given: TensorLike, is_half: bool = False) -> li
     return lengths
 
 
-def _spectrum(input: Any) -> Complex:
+def to_signal(input: TensorLike) -> Tensor:
+    x = to_tensor(input)
+    if not x.dtype.is_floating:
+        raise invalid(f"a real transform takes floats, not {x.dtype.name}", TypeError)
+    return x
+
+
+def to_spectrum(input: Any) -> Complex:
     if not is_complex(input):
         raise invalid("this transform takes a complex tensor; use tf.cast", TypeError)
     return to_complex(input)
@@ -36,17 +43,15 @@ def _finish(function: Any, name: str, count: int) -> Any:
 
 def _fft(name: str, function: str, count: int) -> Any:
     def apply(input: Any, name: str | None = None) -> Complex:
-        z = _spectrum(input)
-        return Complex(*emit_all(function, [z.real, z.imag], _lengths(z, count, None)))
+        z = to_spectrum(input)
+        return Complex(*emit_all(function, z.parts, _lengths(z, count, None)))
 
     return _finish(apply, name, count)
 
 
 def _rfft(count: int) -> Any:
     def apply(input_tensor: TensorLike, fft_length: Any = None, name: str | None = None) -> Any:
-        x = to_tensor(input_tensor)
-        if not x.dtype.is_floating:
-            raise invalid(f"a real transform takes floats, not {x.dtype.name}", TypeError)
+        x = to_signal(input_tensor)
         return Complex(*emit_all("real_fft", x, _lengths(x, count, fft_length)))
 
     return _finish(apply, "rfft", count)
@@ -54,9 +59,9 @@ def _rfft(count: int) -> Any:
 
 def _irfft(count: int) -> Any:
     def apply(input_tensor: Any, fft_length: Any = None, name: str | None = None) -> Any:
-        z = _spectrum(input_tensor)
+        z = to_spectrum(input_tensor)
         lengths = _lengths(z, count, fft_length, is_half=True)
-        return emit("inverse_real_fft", [z.real, z.imag], lengths)
+        return emit("inverse_real_fft", z.parts, lengths)
 
     return _finish(apply, "irfft", count)
 

@@ -22,7 +22,7 @@ from .._core.errors import refuse
 from .._core.graph import state
 from .._core.shapes import Dimension
 from .._core.tensor import Tensor, TensorLike
-from . import arithmetic, logic, shaping
+from . import arithmetic, shaping
 from .masking import boolean_mask
 
 
@@ -83,22 +83,8 @@ def _item(scalar: TensorLike) -> Any:
 def slice(
     input_: TensorLike, begin: TensorLike, size: TensorLike, name: str | None = None
 ) -> Tensor:
-    x, starts, counts = to_tensor(input_), _items(begin), _items(size)
-    if len(starts) != len(counts) or x.ndim not in (None, len(starts)):
-        raise invalid(f"slicing shape {x.shape} takes a begin and a size for each dim")
-    x = shaping.ensure_shape(x, [None] * len(starts))
-    for axis, count in enumerate(counts):
-        rest = shaping.size_of(x, axis) - starts[axis]
-        if not isinstance(count, int):
-            counts[axis] = logic.where(logic.equal(count, -1), rest, count)
-        elif count == -1:
-            counts[axis] = rest
-        fits = (starts[axis] >= 0, counts[axis] >= 0, counts[axis] <= rest)
-        if any(part is False for part in fits):
-            raise invalid(f"{count} elements from {starts[axis]} are outside shape {x.shape}")
-    part = x[tuple(builtins.slice(s, s + n) for s, n in zip(starts, counts, strict=True))]
-    # Python's slices stop at the end of a dim, where this op must fail; the reshape does.
-    return part if part.shape.is_fully_defined() else shaping.reshape(part, counts)
+    box = to_integers(begin), to_integers(size)
+    return emit("slice_box", to_tensor(input_), *box, static=[1, 2])
 
 
 @op("StridedSlice")

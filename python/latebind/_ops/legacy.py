@@ -1,6 +1,7 @@
 """TensorFlow 1's forms of today's ops. Most differ only in the order and names of arguments."""
 
 import contextlib
+import functools
 import inspect
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -9,7 +10,7 @@ import numpy as np
 
 from .._core import dtypes, graph
 from .._core.convert import own_dtype, to_integers, to_tensor
-from .._core.emit import find_graph
+from .._core.emit import emit, find_graph
 from .._core.session import get_default_graph
 from .._core.shapes import TensorShape
 from .._core.tensor import Tensor, TensorLike
@@ -24,7 +25,6 @@ from . import (
     indexing,
     initializers,
     linalg,
-    logic,
     masking,
     nn,
     pooling,
@@ -204,7 +204,17 @@ reduce_logsumexp = _reduction(reductions.reduce_logsumexp)
 
 
 def _assertion(function: Callable[..., Any], operands: str) -> Callable[..., Any]:
-    return _adapt(function, f"{operands} data summarize message name", data=_MOOT)
+    has_summarize = "summarize" in inspect.signature(function).parameters
+
+    @functools.wraps(function)
+    def check(data: Any = None, message: Any = None, summarize: Any = None, **rest: Any) -> Any:
+        if data is not None:
+            message = assertions.Data([message or "", *data], summarize)
+        if has_summarize:
+            rest["summarize"] = summarize
+        return function(message=message, **rest)
+
+    return _adapt(check, f"{operands} data summarize message name")
 
 
 assert_equal = _assertion(assertions.assert_equal, "x y")
@@ -218,9 +228,7 @@ assert_negative = _assertion(assertions.assert_negative, "x")
 assert_non_negative = _assertion(assertions.assert_non_negative, "x")
 assert_non_positive = _assertion(assertions.assert_non_positive, "x")
 assert_near = _assertion(assertions.assert_near, "x y rtol atol")
-assert_rank = _adapt(
-    assertions.assert_rank, "x rank data summarize message name", data=_MOOT, summarize=_MOOT
-)
+assert_rank = _assertion(assertions.assert_rank, "x rank")
 
 
 def _caster(dtype: dtypes.DType) -> Any:
@@ -272,11 +280,7 @@ def _joined_ids(params: TensorLike, ids: TensorLike, partition_strategy: str) ->
         raise ValueError(f"the partition_strategy must be 'mod' or 'div': {partition_strategy!r}")
     if partition_strategy == "div" or not isinstance(params, list | tuple) or len(params) < 2:
         return ids
-    ids, count = to_integers(ids), len(params)
-    sizes = arithmetic.cast([shaping.size_of(to_tensor(x), 0) for x in params], ids.dtype)
-    table, row = ids % count, ids // count
-    start = indexing.gather(reductions.cumsum(sizes, exclusive=True), table)
-    return logic.where((ids >= 0) & (row < indexing.gather(sizes, table)), start + row, -1)
+    return emit("locate_dealt_rows", to_integers(ids), [*map(to_tensor, params)])
 
 
 def embedding_lookup(

@@ -1,24 +1,26 @@
 """Matrix products, and what is built on them."""
 
-import itertools
 import math
-import string
 from collections.abc import Sequence
 from typing import Any
 
 from .._core.convert import (
-    invalid,
-    normalize_axis,
     rank_of,
     static_int,
     static_ints,
     to_matching,
     to_tensor,
 )
-from .._core.emit import emit, op
+from .._core.emit import emit, emit_all, op
 from .._core.errors import refuse
 from .._core.tensor import Tensor, TensorLike
-from . import arithmetic, creation, reductions, shaping
+from . import creation, reductions, shaping
+
+
+def read_transposes(a: bool, b: bool, adjoint_a: bool, adjoint_b: bool) -> tuple[bool, bool]:
+    if (a and adjoint_a) or (b and adjoint_b):
+        raise ValueError("an operand can be transposed or adjoint, but not both")
+    return bool(a or adjoint_a), bool(b or adjoint_b)
 
 
 @op("MatMul")
@@ -36,9 +38,7 @@ def matmul(
 ) -> Tensor:
     """The hints that an operand is sparse change no result."""
     refuse(output_type=output_type)
-    if (transpose_a and adjoint_a) or (transpose_b and adjoint_b):
-        raise ValueError("an operand can be transposed or adjoint, but not both")
-    flags = bool(transpose_a or adjoint_a), bool(transpose_b or adjoint_b)
+    flags = read_transposes(transpose_a, transpose_b, adjoint_a, adjoint_b)
     return emit("matmul", *to_matching(a, b), *flags)
 
 
@@ -87,20 +87,7 @@ def tensordot(a: TensorLike, b: TensorLike, axes: Any, name: str | None = None) 
         axes = [list(range(-axes, 0)), list(range(axes))]
     if len(axes) != 2:
         raise ValueError("axes must be an integer, or a pair of lists")
-    left, right = (
-        [normalize_axis(axis, rank) for axis in static_ints(side, "axes")]
-        for side, rank in zip(axes, ranks, strict=True)
-    )
-    sizes = [lhs.shape[axis] for axis in left], [rhs.shape[axis] for axis in right]
-    if not type(lhs.shape)(sizes[0]).is_compatible_with(sizes[1]):
-        raise invalid(f"cannot contract axes {left} of {lhs.shape} with {right} of {rhs.shape}")
-    letters = iter(string.ascii_letters)
-    first, second = ("".join(itertools.islice(letters, rank)) for rank in ranks)
-    shared = {second[other]: first[one] for one, other in zip(left, right, strict=True)}
-    if len(set(shared.values())) < len(left):
-        raise invalid(f"cannot contract an axis twice, as {left} and {right} do")
-    kept = "".join(c for c in first + second if c not in (*shared, *shared.values()))
-    return einsum(f"{first},{second.translate(str.maketrans(shared))}->{kept}", lhs, rhs)
+    return emit("tensordot", lhs, rhs, *[static_ints(side, "axes") for side in axes])
 
 
 @op("MatrixBandPart")
@@ -127,8 +114,7 @@ def set_diag(input: TensorLike, diagonal: TensorLike, name: str | None = None) -
 
 @op("Diag")
 def tensor_diag(diagonal: TensorLike, name: str | None = None) -> Tensor:
-    x = to_tensor(diagonal)
-    return shaping.reshape(diag(shaping.reshape(x, [-1])), shaping.sizes_of(x) * 2)
+    return emit("diagonal_tensor", to_tensor(diagonal))
 
 
 @op("Cross")
@@ -197,8 +183,10 @@ def clip_by_norm(
 
 @op("global_norm")
 def global_norm(t_list: Sequence[TensorLike], name: str | None = None) -> Tensor:
-    squares = [reductions.reduce_sum(arithmetic.square(x)) for x in t_list if x is not None]
-    return arithmetic.sqrt(arithmetic.add_n(squares))
+    tensors = to_matching(*[x for x in t_list if x is not None])
+    if not tensors:
+        raise ValueError("global_norm takes a list of at least one tensor")
+    return emit("global_norm", tensors)
 
 
 @op("clip_by_global_norm")
@@ -209,6 +197,6 @@ def clip_by_global_norm(
     name: str | None = None,
 ) -> tuple[list[Tensor | None], Tensor]:
     total = global_norm(t_list) if use_norm is None else to_tensor(use_norm)
-    # An infinite norm makes every element NaN.
-    scale = clip_norm / arithmetic.maximum(total, clip_norm) + (total - total)
-    return [None if x is None else scale * x for x in t_list], total
+    _, limit, *tensors = to_matching(total, clip_norm, *[x for x in t_list if x is not None])
+    clipped = iter(emit_all("clip_by_global_norm", tensors, total, limit) if tensors else ())
+    return [None if x is None else next(clipped) for x in t_list], total

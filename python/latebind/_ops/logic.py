@@ -117,17 +117,21 @@ def require(
             values.append(part)
             texts.append("")
 
+    if state.graph is None and not values and not holds:
+        raise InvalidArgumentError(None, None, texts[0])
+    limit = None if summarize is None else int(summarize)
+    return add_assertion("assert_that", holds, texts, values, limit)
+
+
+def add_assertion(function: str, holds: Tensor, *arguments: Any) -> Node | None:
+    """Calls a builder function that has no result, and fails unless all of `holds` is true."""
     graph = state.graph
     if graph is None:
-        if holds:
-            return None
-        if values:
-            # Compiled code is what knows how to show them.
-            Function(lambda: require(holds, *message, summarize=summarize))()
-        raise InvalidArgumentError(None, None, texts[0])
-
-    limit = None if summarize is None else int(summarize)
-    call, operands = separate("assert_that", (holds, texts, values, limit), {}, Tensor)
+        if not holds.numpy().all():
+            # Compiled code is what knows how to show the values.
+            Function(lambda: add_assertion(function, holds, *arguments))()
+        return None
+    call, operands = separate(function, (holds, *arguments), {}, Tensor)
     node = Op(call, [to_graph(graph, x) for x in operands])
     graph.add(node, is_effect=graph.keeps_effects)
     return node

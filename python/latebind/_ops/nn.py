@@ -4,12 +4,11 @@ import numbers
 from typing import Any
 
 from .._core import dtypes
-from .._core.convert import invalid, rank_of, static_int, static_ints, to_matching, to_tensor
+from .._core.convert import static_int, static_ints, to_integers, to_matching, to_tensor
 from .._core.emit import emit, emit_all, op
 from .._core.errors import refuse
-from .._core.shapes import TensorShape
 from .._core.tensor import Tensor, TensorLike
-from . import arithmetic, indexing, linalg, logic, random, shaping
+from . import arithmetic, linalg, random, shaping
 
 
 @op("Relu")
@@ -28,7 +27,7 @@ def leaky_relu(features: TensorLike, alpha: TensorLike = 0.2, name: str | None =
     x = x if x.dtype.is_floating else arithmetic.cast(x, dtypes.float32)
     if isinstance(alpha, numbers.Real):
         return emit("leaky_relu", x, alpha)
-    return logic.where(x > 0, x, x * alpha)
+    return emit("parametric_relu", *to_matching(x, alpha))
 
 
 @op("Elu")
@@ -51,7 +50,7 @@ def silu(features: TensorLike, beta: TensorLike = 1.0) -> Tensor:
     x = to_tensor(features)
     if isinstance(beta, float) and beta == 1:
         return emit("silu", x)
-    return x * arithmetic.sigmoid(beta * x)
+    return emit("swish", *to_matching(x, beta))
 
 
 @op("Softsign")
@@ -86,13 +85,8 @@ def bias_add(
     is_first = layout.startswith("NC")
     if not is_first and not (layout.startswith("N") and layout.endswith("C")):
         raise ValueError(f"data_format must be like 'NHWC' or 'NCHW', not {data_format!r}")
-    channels = TensorShape(x.shape).with_rank_at_least(2)[1 if is_first else -1]
-    if not offsets.shape.is_compatible_with([channels]):
-        raise invalid(f"a bias of shape {offsets.shape} does not fit shape {x.shape}")
-    if not isinstance(channels, int) or not offsets.shape.is_fully_defined():
-        # Adding would broadcast a size of 1, which the reshape refuses.
-        offsets = shaping.reshape(offsets, [shaping.size_of(x, 1 if is_first else -1)])
-    return x + (offsets[(..., *[None] * (rank_of(x) - 2))] if is_first else offsets)
+    x.shape.with_rank_at_least(2)
+    return emit("add_bias", x, offsets, is_first)
 
 
 @op("xw_plus_b")
@@ -150,10 +144,8 @@ def embedding_lookup(
     if isinstance(params, list | tuple):
         params = shaping.concat(params, 0)
     table = to_tensor(params)
-    rows = indexing.gather(table, ids)
-    if max_norm is None:
-        return rows
-    return linalg.clip_by_norm(rows, max_norm, list(range(1 - rank_of(table), 0)))
+    limit = None if max_norm is None else to_tensor(max_norm, table.dtype)
+    return emit("look_up_embeddings", table, to_integers(ids), limit)
 
 
 @op("dropout")

@@ -77,8 +77,8 @@ def count_nonzero(
     dtype: Any = dtypes.int64,
     name: str | None = None,
 ) -> Tensor:
-    flags = arithmetic.cast(arithmetic.cast(input, dtypes.bool), dtypes.int64)
-    return arithmetic.cast(reduce_sum(flags, axis, keepdims), dtype)
+    flags = arithmetic.cast(input, dtypes.bool)
+    return arithmetic.cast(emit("count_nonzero", flags, static_axes(axis), bool(keepdims)), dtype)
 
 
 @op("zero_fraction")

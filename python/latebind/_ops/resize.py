@@ -6,8 +6,8 @@ from .._core import dtypes
 from .._core.convert import invalid, to_integers, to_tensor
 from .._core.emit import emit, op
 from .._core.tensor import Tensor, TensorLike
-from . import arithmetic, reductions, shaping
-from .images import read_images
+from . import arithmetic, shaping
+from .images import to_images
 
 
 class ResizeMethod:
@@ -86,11 +86,9 @@ def _resize_any(
     method: str, images: TensorLike, size: TensorLike, keeps_ratio: bool, *options: bool
 ) -> Tensor:
     """Takes one image too."""
-    x, *sizes = read_images(images)
+    x = to_images(images)
     if keeps_ratio:
-        old, new = (arithmetic.cast(pair, dtypes.float32) for pair in (sizes, to_integers(size)))
-        factor = reductions.reduce_min(new / old)
-        size = arithmetic.cast(arithmetic.round(factor * old), dtypes.int32)
+        size = emit("fit_aspect_ratio", x, to_integers(size), static=[1])
     return _resize(method, x, size, *options)
 
 

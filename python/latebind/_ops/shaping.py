@@ -2,6 +2,7 @@
 
 import builtins
 import itertools
+import operator
 from collections.abc import Sequence
 from typing import Any
 
@@ -13,19 +14,14 @@ from .._core.convert import (
     static_int,
     static_ints,
     static_value,
-    to_index,
     to_integers,
     to_matching,
     to_tensor,
 )
-from .._core.emit import emit, op
+from .._core.emit import emit, emit_all, op, result_dims
 from .._core.graph import Graph, Input, state
 from .._core.shapes import TensorShape, as_dims
 from .._core.tensor import Tensor, TensorLike, add_node
-from .logic import checked, same_size, where
-
-# Each part of a split is an op of its own.
-_MAX_PARTS = 1_000_000
 
 
 def to_shape(value: TensorLike) -> Tensor:
@@ -75,10 +71,7 @@ def shape(input: TensorLike, out_type: Any = None, name: str | None = None) -> T
 
 @op("Size")
 def size(input: TensorLike, out_type: Any = None, name: str | None = None) -> Tensor:
-    count = emit("reduce", "prod", shape(input, dtypes.int64), keep_dims=False)
-    # Unlike a cast, this fails if the type is too narrow.
-    kind = dtypes.as_dtype(out_type or dtypes.int32)
-    return emit("dims", [to_index(count)], kind, is_scalar=True)
+    return emit("count_elements", to_tensor(input), dtypes.as_dtype(out_type or dtypes.int32))
 
 
 @op("Rank")
@@ -159,14 +152,14 @@ def stack(values: TensorLike, axis: TensorLike = 0, name: str | None = None) -> 
 def unstack(
     value: TensorLike, num: int | None = None, axis: int = 0, name: str | None = None
 ) -> list[Tensor]:
-    x = to_tensor(value)
-    count = size_of(x, axis)
-    if not isinstance(count, int) and num is None:
+    x, axis = to_tensor(value), static_int(axis, "axis")
+    count = size_of(x, axis) if num is None else operator.index(num)
+    if not isinstance(count, int):
         raise invalid(f"cannot tell how many tensors shape {x.shape} holds; give `num`")
-    x = _with_size(x, axis, num)
-    if (count := count if num is None else num) > _MAX_PARTS:
-        raise invalid(f"cannot unstack {count} tensors; the limit is {_MAX_PARTS}")
-    return [x[along(axis, i)] for i in range(count)]
+    if state.graph:
+        return list(emit_all("unstack", x, axis, count))
+    # A direct call takes the parts one by one, so that it compiles once for any number of them.
+    return [x[along(axis, i)] for i, _ in enumerate(result_dims("unstack", x, axis, count))]
 
 
 @op("split")
@@ -177,44 +170,19 @@ def split(
     num: int | None = None,
     name: str | None = None,
 ) -> list[Tensor]:
-    x, axis = to_tensor(value), static_int(axis, "axis")
-    total, given = size_of(x, axis), to_integers(num_or_size_splits)
-    known = static_value(given)
-    sizes: list[Any]
+    x, axis, given = to_tensor(value), static_int(axis, "axis"), to_integers(num_or_size_splits)
     if given.ndim not in (None, 0, 1) or given.shape.num_elements() == 0:
         raise invalid(f"a split takes a count or a list of sizes, not shape {given.shape}")
+    parts: Any
     if given.ndim == 0:
-        count = static_int(given, "num_or_size_splits")
-        if not 1 <= count <= _MAX_PARTS:
-            raise invalid(f"cannot split into {count} parts; it takes from 1 to {_MAX_PARTS}")
-        sizes = [total // count] * count
-    elif known is not None:
-        sizes = known.tolist()
-        if -1 in sizes:
-            sizes[sizes.index(-1)] = total - sum(sizes) - 1
+        function, parts = "split_evenly", static_int(given, "num_or_size_splits")
     else:
-        given = emit("convert", given, dtypes.int32)
-        rest = total - emit("reduce", "sum", given, keep_dims=False) - 1
-        sizes = [where(size < 0, rest, size) for size in unstack(given, num)]
-
-    ends = list(itertools.accumulate(sizes))
-    if isinstance(total, int) and all(isinstance(size, int) for size in sizes):
-        if ends[-1] != total or min(sizes) < 0:
-            raise invalid(f"cannot split a dim of size {total} into {num_or_size_splits} parts")
-    else:
-        x = checked(x, same_size(ends[-1], total), "the parts of a split must make up its dim")
-        for size in sizes if given.ndim else ():
-            x = checked(x, size >= 0, "a part of a split cannot have a negative size")
-    parts = [x[along(axis, slice(*bounds))] for bounds in zip([0, *ends], ends, strict=False)]
-    return [_with_size(part, axis, size) for part, size in zip(parts, sizes, strict=True)]
-
-
-def _with_size(x: Tensor, axis: int, size: Any) -> Tensor:
-    if x.dims is None or not isinstance(size, int) or x.dims[axis] == size:
-        return x
-    dims: list[int | None] = [None] * len(x.dims)
-    dims[axis] = size
-    return ensure_shape(x, dims)
+        known = static_value(given)
+        function, parts = "split", unstack(given, num) if known is None else known
+    if state.graph:
+        return list(emit_all(function, x, axis, parts))
+    ends = itertools.accumulate(dims[axis] for dims in result_dims(function, x, axis, parts))
+    return [x[along(axis, slice(*bounds))] for bounds in itertools.pairwise([0, *ends])]
 
 
 @op("Tile")
@@ -275,9 +243,7 @@ def identity_n(input: Sequence[TensorLike], name: str | None = None) -> list[Ten
 
 @op("BroadcastArgs")
 def broadcast_dynamic_shape(shape_x: TensorLike, shape_y: TensorLike) -> Tensor:
-    lhs, rhs = to_shape(shape_x), to_shape(shape_y)
-    # Only the shape is used, so the compiler makes no elements.
-    return shape(broadcast_to(False, lhs) | broadcast_to(False, rhs), lhs.dtype)
+    return emit("broadcast_shapes", to_shape(shape_x), to_shape(shape_y), static=[0, 1])
 
 
 def broadcast_static_shape(shape_x: Any, shape_y: Any) -> TensorShape:

@@ -5,7 +5,8 @@ from typing import Any
 
 from .._core import dtypes
 from .._core.convert import invalid, normalize_axis, rank_of, static_int, static_value, to_tensor
-from .._core.emit import emit, op
+from .._core.dtypes import DType
+from .._core.emit import emit, emit_all, op
 from .._core.errors import refuse
 from .._core.tensor import Tensor, TensorLike
 from . import arithmetic, creation, fourier, shaping
@@ -79,8 +80,15 @@ def hamming_window(
 _Window = Callable[..., Tensor] | None
 
 
-def _fft_length(given: TensorLike, frame_length: int) -> int:
-    return 1 << (frame_length - 1).bit_length() if given is None else _positive(given, "fft_length")
+def _framing(length: Any, step: Any, fft: Any, window_fn: _Window, dtype: DType) -> dict[str, Any]:
+    length = _positive(length, "frame_length")
+    size = 1 << (length - 1).bit_length() if fft is None else _positive(fft, "fft_length")
+    return {
+        "length": length,
+        "step": _positive(step, "frame_step"),
+        "fft_length": size,
+        "window": to_tensor(window_fn(length, dtype=dtype), dtype) if window_fn else None,
+    }
 
 
 @op("stft")
@@ -93,11 +101,9 @@ def stft(
     pad_end: bool = False,
     name: str | None = None,
 ) -> Complex:
-    length = _positive(frame_length, "frame_length")
-    frames = frame(signals, length, frame_step, pad_end)
-    if window_fn:
-        frames *= window_fn(length, dtype=frames.dtype)
-    return fourier.rfft(frames, [_fft_length(fft_length, length)])  # type: ignore[no-any-return]
+    x = to_tensor(signals)
+    framing = _framing(frame_length, frame_step, fft_length, window_fn, x.dtype)
+    return Complex(*emit_all("stft", fourier.to_signal(x), framing, bool(pad_end), static=[1]))
 
 
 @op("inverse_stft")
@@ -109,14 +115,9 @@ def inverse_stft(
     window_fn: _Window = hann_window,
     name: str | None = None,
 ) -> Tensor:
-    length = _positive(frame_length, "frame_length")
-    size = _fft_length(fft_length, length)
-    frames = fourier.irfft(stfts, [size])[..., :length]
-    if length > size:
-        frames = shaping.pad(frames, [*[[0, 0]] * (rank_of(frames) - 1), [0, length - size]])
-    if window_fn:
-        frames *= window_fn(length, dtype=frames.dtype)
-    return overlap_and_add(frames, frame_step)
+    z = fourier.to_spectrum(stfts)
+    framing = _framing(frame_length, frame_step, fft_length, window_fn, z.real.dtype)
+    return emit("inverse_stft", z.parts, framing, static=[2])
 
 
 def inverse_stft_window_fn(

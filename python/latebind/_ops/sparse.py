@@ -7,24 +7,11 @@ from .._core import dtypes
 from .._core.composite import Composite
 from .._core.convert import invalid, static_ints, to_matching, to_tensor
 from .._core.dtypes import DType
-from .._core.emit import emit, find_graph, op
+from .._core.emit import emit, emit_all, find_graph, op
 from .._core.graph import Graph
 from .._core.shapes import TensorShape
 from .._core.tensor import Tensor, TensorLike
-from . import (
-    arithmetic,
-    creation,
-    graphs,
-    indexing,
-    linalg,
-    logic,
-    masking,
-    nn,
-    scatter,
-    shaping,
-    sorting,
-)
-from .segments import unsorted_segment_sum
+from . import arithmetic, creation, graphs, linalg, nn, shaping
 
 
 class SparseTensorValue(NamedTuple):
@@ -92,11 +79,6 @@ def _sizes(x: SparseTensor) -> list[Any]:
     return shaping.items_of(x.dense_shape, rank)
 
 
-def _positions(x: SparseTensor) -> Tensor:
-    positions = indexing.flatten_indices(x.indices, _sizes(x))
-    return logic.checked(positions, positions >= 0, "an index is outside the dense shape")
-
-
 def sparse_placeholder(dtype: Any, shape: Any = None, name: str | None = None) -> SparseTensor:
     """Without a shape it is a matrix, since ranks must be known."""
     prefix = f"{name}/" if name else ""
@@ -132,54 +114,37 @@ def to_dense(
     validate_indices: bool = True,
     name: str | None = None,
 ) -> Tensor:
-    indices, values, _ = sp_input.parts
-    if validate_indices:
-        positions = _positions(sp_input)
-        message = "the indices must be in order, with no repeats; use sparse.reorder"
-        values = logic.checked(values, positions[:-1] < positions[1:], message)
-    default = creation.zeros([], values.dtype) if default_value is None else default_value
-    base = creation.fill(_sizes(sp_input), to_tensor(default, values.dtype))
-    return scatter.tensor_scatter_nd_update(base, indices, values)  # type: ignore[no-any-return]
+    background = 0 if default_value is None else to_tensor(default_value, sp_input.dtype)
+    return emit("sparse_to_dense", sp_input.parts, background, bool(validate_indices), static=[2])
 
 
 @op("dense_to_sparse")
 def from_dense(tensor: TensorLike, name: str | None = None) -> SparseTensor:
-    x = to_tensor(tensor)
-    indices = logic.where(x)
-    return SparseTensor(indices, indexing.gather_nd(x, indices), shaping.shape(x, dtypes.int64))
+    return SparseTensor(*emit_all("dense_to_sparse", to_tensor(tensor)))
 
 
 @op("SparseReorder")
 def reorder(sp_input: SparseTensor, name: str | None = None) -> SparseTensor:
-    indices, values, dense_shape = sp_input.parts
-    order = sorting.argsort(_positions(sp_input))
-    return SparseTensor(
-        indexing.gather(indices, order), indexing.gather(values, order), dense_shape
-    )
+    indices, values, _ = emit_all("sparse_reorder", sp_input.parts, static=[2])
+    return SparseTensor(indices, values, sp_input.dense_shape)
 
 
 @op("SparseTranspose")
 def transpose(sp_input: SparseTensor, perm: Any = None, name: str | None = None) -> SparseTensor:
-    axes = list(range(len(_sizes(sp_input))))
-    order = axes[::-1] if perm is None else static_ints(perm, "perm")
-    if sorted(order) != axes:
-        raise invalid(f"{order} is not a permutation of {axes}")
-    indices, values, dense_shape = sp_input.parts
-    indices, dense_shape = (indexing.gather(x, order, axis=-1) for x in (indices, dense_shape))
-    return reorder(SparseTensor(indices, values, dense_shape))
+    order = None if perm is None else static_ints(perm, "perm")
+    return SparseTensor(*emit_all("sparse_transpose", sp_input.parts, order, static=[2]))
 
 
 @op("SparseReshape")
 def reshape(sp_input: SparseTensor, shape: TensorLike, name: str | None = None) -> SparseTensor:
-    # Only the shape of this tensor is used, so it is never made.
-    dense = shaping.reshape(shaping.broadcast_to(False, _sizes(sp_input)), shape)
-    indices = emit("unravel", _positions(sp_input), [*map(to_tensor, shaping.sizes_of(dense))])
-    return SparseTensor(indices, sp_input.values, shaping.shape(dense, dtypes.int64))
+    parts = emit_all("sparse_reshape", sp_input.parts, shaping.to_shape(shape), static=[2, 3])
+    return SparseTensor(parts[0], sp_input.values, parts[2])
 
 
 @op("SparseRetain")
 def retain(sp_input: SparseTensor, to_retain: TensorLike) -> SparseTensor:
-    indices, values = (masking.boolean_mask(x, to_retain) for x in sp_input.parts[:2])
+    mask = arithmetic.cast(to_retain, dtypes.bool)
+    indices, values, _ = emit_all("sparse_retain", sp_input.parts, mask)
     return SparseTensor(indices, values, sp_input.dense_shape)
 
 
@@ -195,12 +160,6 @@ def embedding_lookup_sparse(
 ) -> Tensor:
     if combiner not in (None, "sum", "mean", "sqrtn"):
         raise ValueError(f"the combiner must be 'sum', 'mean' or 'sqrtn', not {combiner!r}")
-    rows, ids = nn.embedding_lookup(params, sp_ids.values, max_norm), sp_ids.indices[:, 0]
-    weights = creation.ones_like(ids) if sp_weights is None else sp_weights.values
-    weights = arithmetic.cast(weights, rows.dtype)[(..., *[None] * (len(rows.shape) - 1))]
-    count = emit("count_ids", ids)
-    sums: Tensor = unsorted_segment_sum(rows * weights, ids, count)
-    if combiner == "sum":
-        return sums
-    total = unsorted_segment_sum(weights * weights if combiner == "sqrtn" else weights, ids, count)
-    return arithmetic.divide_no_nan(sums, arithmetic.sqrt(total) if combiner == "sqrtn" else total)
+    kind = "sqrt_n" if combiner == "sqrtn" else combiner or "mean"
+    rows = nn.embedding_lookup(params, sp_ids.values, max_norm)
+    return emit("combine_sparse_rows", kind, sp_ids.indices, rows, sp_weights and sp_weights.values)

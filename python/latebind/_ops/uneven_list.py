@@ -1,20 +1,18 @@
-"""Lists of tensors that share only their rank, kept end to end in one vector."""
+"""What a trace knows of a list of tensors that share only their rank."""
 
 import dataclasses
-import math
 from collections.abc import Sequence
 from typing import Any, Self
 
 from .._core import dtypes
 from .._core.composite import Composite
-from .._core.convert import invalid, rank_of, to_integers, to_tensor
+from .._core.convert import invalid, to_integers, to_tensor
 from .._core.dtypes import DType
+from .._core.emit import emit, emit_all
 from .._core.graph import state
-from .._core.shapes import TensorShape
+from .._core.shapes import TensorShape, as_dims
 from .._core.tensor import Tensor, TensorLike
-from . import arithmetic, creation, indexing, logic, reductions, shaping
-from .control_flow import cond
-from .scatter import repeat
+from . import creation, shaping
 from .tensor_list import TensorList, static_shape
 
 
@@ -32,12 +30,10 @@ class _Written:
 
 @dataclasses.dataclass(frozen=True, eq=False)
 class UnevenList(Composite):
-    """An immutable list, with the methods of `TensorList`. An unwritten piece is zeros."""
+    """An immutable list, with the fields and methods that UnevenList.h describes."""
 
     element_shape: TensorShape
-    # A zero, and then the elements of each piece in the order of writing.
     values: TensorList
-    # For each piece, where it starts in `values` and then its sizes. It starts at 0 until written.
     table: TensorList
     written: _Written
 
@@ -78,95 +74,47 @@ class UnevenList(Composite):
     def growing(self) -> Self:
         return dataclasses.replace(self, table=self.table.growing())
 
-    def _known_sizes(self) -> list[int | None]:
+    def _state(self, element_shape: TensorShape) -> dict[str, Any]:
+        lists = {"values": self.values.state, "table": self.table.state}
+        return {"dtype": self.dtype, "element_shape": as_dims(element_shape), **lists}
+
+    def _state_to_read(self) -> dict[str, Any]:
         shape, written = self.element_shape, self.written.shape
         if written is not None:
             # In a loop, a write that is traced later may have run earlier.
             is_final = state.graph is None or state.graph.block is state.graph.body
             shape = shape.merge_with(written) if is_final else shape.with_rank(len(written))
-        if shape.rank is None:
-            raise invalid("nothing has been written to this list; give it an element_shape")
-        return shape.as_list()
+        return self._state(shape)
 
-    def _join(self, ids: Tensor, is_stacked: bool) -> tuple[Tensor, Tensor]:
-        """Returns the pieces `ids`, stacked or concatenated, and a row with the sizes of each."""
-        known = self._known_sizes()
-        table = self.table.with_element_shape([1 + len(known)])
-        entries = table.gather(ids)
-        starts, is_blank = entries[:, 0], logic.equal(entries[:, :1], 0)
-        usual = cond(
-            reductions.reduce_any(is_blank),
-            lambda: reductions.reduce_max(table.stack(), 0),
-            lambda: creation.zeros([1 + len(known)], dtypes.int32),
-        )
-        stated = to_tensor([size or 0 for size in known], dtypes.int32)
-        sizes = logic.where(is_blank, arithmetic.maximum(usual[1:], stated), entries[:, 1:])
-
-        free = 0 if is_stacked else 1
-        common = arithmetic.maximum(reductions.reduce_max(sizes, 0), 0)
-        agree = logic.equal(sizes[:, free:], common[free:])
-        sizes = logic.checked(sizes, agree, "the pieces of a list differ in shape")
-        shape = [common[axis] if size is None else size for axis, size in enumerate(known)]
-        if is_stacked:
-            shape.insert(0, shaping.size_of(ids, 0))
-        elif known[0] is None:
-            shape[0] = reductions.reduce_sum(sizes[:, 0])
-        else:
-            shape[0] *= shaping.size_of(ids, 0)
-
-        counts = reductions.reduce_prod(sizes, 1)
-        owners = repeat(creation.range(shaping.size_of(ids, 0)), counts)
-        shifts = starts - reductions.cumsum(counts, exclusive=True)
-        places = creation.range(shaping.size_of(owners, 0)) + indexing.gather(shifts, owners)
-        places = logic.where(indexing.gather(starts, owners) > 0, places, 0)
-        return shaping.reshape(self.values.gather(places), shape), sizes
-
-    def gather(self, indices: TensorLike) -> Tensor:
-        return self._join(shaping.with_rank(to_integers(indices), 1), is_stacked=True)[0]
+    def _write(self, method: str, shape: TensorShape, *operands: Tensor) -> Self:
+        """Writes pieces of `shape`."""
+        self.written.add(static_shape(shape))
+        parts = emit_all(f"uneven_list_{method}", self._state(self.element_shape), *operands)
+        return self.with_parts([self.values.written(*parts[:2]), self.table.written(*parts[2:])])
 
     def read(self, index: TensorLike) -> Tensor:
-        return self.gather(shaping.ensure_shape(index, [])[None])[0]
+        return emit("uneven_list_read", self._state_to_read(), to_integers(index))
+
+    def gather(self, indices: TensorLike) -> Tensor:
+        return emit("uneven_list_gather", self._state_to_read(), to_integers(indices))
 
     def stack(self) -> Tensor:
-        return self.gather(creation.range(self.size))
+        return emit("uneven_list_stack", self._state_to_read())
 
-    def concat(self) -> tuple[Tensor, Tensor]:
-        if not self._known_sizes():
-            raise invalid("a list of scalars cannot be concatenated; use stack")
-        joined, sizes = self._join(creation.range(self.size), is_stacked=False)
-        return joined, arithmetic.cast(sizes[:, 0], dtypes.int64)
+    def concat(self) -> tuple[Tensor, ...]:
+        return emit_all("uneven_list_concat", self._state_to_read())
 
-    def _store(self, ids: Tensor, x: Tensor, sizes: Tensor, shape: TensorShape) -> Self:
-        """Cuts `x` into pieces of `shape`, for each of which `sizes` has a row."""
-        if not self.element_shape.is_compatible_with(shape):
-            raise invalid(f"a list of shape {self.element_shape} cannot take one of {shape}")
-        self.written.add(static_shape(shape))
-        first, count = self.values.size, math.prod(shaping.sizes_of(x))
-        starts = first + reductions.cumsum(reductions.reduce_prod(sizes, 1), exclusive=True)
-        return dataclasses.replace(
-            self,
-            values=self.values.scatter(first + creation.range(count), shaping.reshape(x, [count])),
-            table=self.table.scatter(ids, shaping.concat([starts[:, None], sizes], 1)),
-        )
+    def write(self, index: TensorLike, value: TensorLike) -> Self:
+        x = to_tensor(value, self.dtype)
+        return self._write("write", x.shape, to_integers(index), x)
 
     def scatter(self, indices: TensorLike, values: TensorLike) -> Self:
         x = to_tensor(values, self.dtype)
-        sizes = shaping.broadcast_to(shaping.shape(x)[1:], [shaping.size_of(x, 0), rank_of(x) - 1])
-        return self._store(to_integers(indices), x, sizes, x.shape[1:])
+        return self._write("scatter", x.shape[1:], to_integers(indices), x)
 
     def split(self, value: TensorLike, lengths: TensorLike) -> Self:
-        """Writes to each place in turn as many rows of `value` as `lengths` says."""
         x = to_tensor(value, self.dtype)
-        rows = arithmetic.cast(shaping.with_rank(to_integers(lengths), 1), dtypes.int32)
-        is_whole = logic.equal(reductions.reduce_sum(rows), shaping.size_of(x, 0))
-        rows = logic.checked(rows, is_whole & (rows >= 0), "the lengths must add up to the rows")
-        sizes = logic.where(creation.range(rank_of(x)) > 0, shaping.shape(x), rows[:, None])
-        ids = creation.range(shaping.size_of(rows, 0))
-        return self._store(ids, x, sizes, TensorShape([None]) + x.shape[1:])
-
-    def write(self, index: TensorLike, value: TensorLike) -> Self:
-        position = shaping.ensure_shape(index, [])
-        return self.scatter(position[None], to_tensor(value, self.dtype)[None])
+        return self._write("split", TensorShape([None]) + x.shape[1:], x, to_integers(lengths))
 
     def push(self, value: TensorLike) -> Self:
         return self.growing().write(self.size, value)

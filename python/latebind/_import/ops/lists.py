@@ -84,7 +84,7 @@ def _stack(node: Node, items: AnyList, shape: Tensor) -> Tensor:
 
 
 @translates("TensorListConcat", "TensorListConcatV2", ignoring=["element_shape"])
-def _concat(node: Node, items: AnyList, *shapes: Tensor) -> tuple[Tensor, Tensor]:
+def _concat(node: Node, items: AnyList, *shapes: Tensor) -> tuple[Tensor, ...]:
     return items.concat()
 
 
@@ -104,7 +104,7 @@ def _gather(node: Node, handle: None, indices: Tensor, items: AnyList) -> Tensor
 
 
 @translates("TensorArrayConcatV3", ignoring=["element_shape_except0"])
-def _concat_array(node: Node, handle: None, items: AnyList) -> tuple[Tensor, Tensor]:
+def _concat_array(node: Node, handle: None, items: AnyList) -> tuple[Tensor, ...]:
     return items.concat()
 
 
