@@ -2,6 +2,7 @@
 
 import errno
 import os
+import re
 import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -11,21 +12,16 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from .arrays import Array
+from .dtype_table import ROWS
 from .files import PathLike
 
 if TYPE_CHECKING:
     from .._runtime import StoredTensor
 
-# From safetensors' names to NumPy's. NumPy has bfloat16 only once TensorFlow has added it.
-_DTYPES = {
-    "BOOL": "bool",
-    "BF16": "bfloat16",
-    "C64": "complex64",
-    **{f"F{bits}": f"float{bits}" for bits in (16, 32, 64)},
-    **{f"I{bits}": f"int{bits}" for bits in (8, 16, 32, 64)},
-    **{f"U{bits}": f"uint{bits}" for bits in (8, 16, 32, 64)},
-}
-_STORED_DTYPES = {name: stored for stored, name in _DTYPES.items()}
+_DTYPES = {row.safetensors: row.name for row in ROWS}
+# No variable has a float of 16 bits, but the compiler widens one for a variable of float32.
+_HALVES = {"float16": "F16", "bfloat16": "BF16"}
+_STORED_DTYPES = {row.name: row.safetensors for row in ROWS} | _HALVES
 _NPZ_ERRORS = (ValueError, zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError)
 
 
@@ -82,12 +78,20 @@ class _LazyArrays(Mapping[str, Array]):
             raise ValueError(f"cannot read '{name}' in '{self._path}': {error}") from None
 
 
+def _to_numpy_dtype(stored: str) -> str:
+    if stored in _DTYPES:
+        return _DTYPES[stored]
+    # An imported model may have variables of other types, in the parts that are not compiled.
+    if re.fullmatch(r"[IU](8|16|32|64)|F16|C64", stored):
+        return f"{stored[0].lower()}{int(stored[1:]) // 8}"
+    raise ValueError(f"no variable takes its type, {stored}")
+
+
 def _read_stored(tensor: "StoredTensor") -> Array:
-    if tensor.dtype not in _DTYPES:
-        raise ValueError(f"no variable takes its type, {tensor.dtype}")
+    # NumPy has bfloat16 only once TensorFlow has added it.
     if tensor.dtype == "BF16":
         tensor = tensor.widen()
-    return np.frombuffer(tensor.read(), _DTYPES[tensor.dtype]).reshape(tensor.shape)
+    return np.frombuffer(tensor.read(), _to_numpy_dtype(tensor.dtype)).reshape(tensor.shape)
 
 
 def _in_native_order(array: Array) -> Array:
