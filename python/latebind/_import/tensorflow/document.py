@@ -8,8 +8,11 @@ _HEAD = f"""<!-- Written by `python -m {__spec__.name}`. -->
 
 # TensorFlow ops that can be imported
 
-Any other op is fine too if its operands are all constants, or if no output needs it. See
-[Importing](importing.md#limits) for the limits that apply to all of them.
+This page lists the TensorFlow ops that Latebind can translate. A model may also contain an op that
+is not listed, in two cases. If all the op's operands are constants, TensorFlow computes its result
+during the import. If no output of the model depends on the op, it is left out.
+
+[Importing](importing.md#limits) describes the limits that apply to every op.
 
 | family | ops |
 | --- | --- |
@@ -18,35 +21,44 @@ Any other op is fine too if its operands are all constants, or if no output need
 _NOTES = """
 ## Random numbers
 
-Stateless ops, `tf.random.Generator` and Keras's `SeedGenerator` give the numbers that TensorFlow
-gives on a CPU. Integers and uniform floats are exact, and a normal may differ in its last bit.
-Any algorithm but Philox is refused. So is a draw in a function with `jit_compile=True`, since XLA
-gives other numbers. Unsigned integers can be a key or a counter, but not a result.
+The stateless random ops, `tf.random.Generator` and Keras's `SeedGenerator` give the same numbers
+that TensorFlow gives on a CPU. Random integers and uniform floats match exactly. A number from a
+normal distribution may differ in its last bit.
 
-TensorFlow's `StatelessMultinomial` gives other numbers when it shares a large batch among threads.
-Latebind always gives those of one thread. As in TensorFlow, a logit that is not finite is never
-drawn, and a row with no other kind gives the number of classes.
+Latebind supports only the Philox algorithm, and refuses a model that asks for another one. It also
+refuses a random op inside a function that has `jit_compile=True`, because XLA gives different
+numbers. A model may use unsigned integers for a generator's key and counter, but it may not draw
+them as a result.
+
+TensorFlow's `StatelessMultinomial` gives different numbers when it divides a large batch among
+several threads. Latebind always gives the numbers that TensorFlow gives on one thread. As in
+TensorFlow, a class whose logit is not finite is never drawn. If a row has no finite logit, the
+result for that row is the number of classes.
 
 ## Values that are not finite
 
-A NaN or an infinity reaches the results that depend on it, and an index always stays in range.
+A NaN or an infinity in an input spreads to the results that depend on it. An op that returns an
+index always returns one that is in range, whatever its input holds. These ops have rules of their
+own:
 
-- `ArgMax` and `ArgMin` pass over NaNs. `MaxPoolWithArgmax` takes one only if it is the first of its
-  window. Both rules are TensorFlow's.
-- `TopKV2` takes a NaN for greater than any number. TensorFlow has no steady order for it.
-- `LRN` and the kernels of `ScaleAndTranslate` give a NaN to fewer neighbours than TensorFlow does,
-  since they leave out an input of no weight.
+- `ArgMax` and `ArgMin` skip NaNs. `MaxPoolWithArgmax` chooses a NaN only if it is the first element
+  of its window. TensorFlow follows the same two rules.
+- `TopKV2` treats a NaN as greater than any number. TensorFlow does not order NaNs consistently.
+- `LRN` and `ScaleAndTranslate` spread a NaN to fewer neighbouring elements than TensorFlow does,
+  because they skip an input whose weight is zero.
 
 ## Casts
 
-A float is rounded toward zero, and an integer wraps.
+A cast from a float to an integer rounds toward zero. A cast from an integer to a narrower integer
+type wraps around.
 
-A float that is out of range becomes the nearest `uint8`, `int32` or `int64`, and a NaN becomes 0.
-TensorFlow leaves these results undefined, and they differ by CPU. On x86 it gives the lowest
-`int32` or `int64`. For `uint8`, its answer also depends on the element's place in the tensor.
+If a float is outside the range of `uint8`, `int32` or `int64`, a cast to that type gives the
+nearest value that the type can hold. A NaN becomes 0. TensorFlow leaves these results undefined,
+and its answers depend on the CPU. On x86, it gives the lowest `int32` or `int64`. For `uint8`, its
+answer also depends on where the element is in the tensor.
 
-A size that does not fit in `int32` fails the call, where `Size`, `Shape`, `ArgMax`, `ArgMin` or
-`TopKV2` is to give that type.
+`Size`, `Shape`, `ArgMax`, `ArgMin` and `TopKV2` can give their results as `int32`. If a size is too
+large for that type, the call fails.
 """
 
 
