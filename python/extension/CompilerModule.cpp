@@ -5,6 +5,8 @@
 #include "latebind/Driver/Compile.h"
 #include "latebind/Export/Export.h"
 
+#include "llvm/ADT/StringExtras.h"
+
 #include <nanobind/stl/filesystem.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
@@ -22,10 +24,22 @@ static void shareEnvironment() {
   environ = *static_cast<char ***>(dlsym(program, "environ"));
 }
 
+/// A library that must pass a check is written to a temporary `output`, and
+/// later moved to `destination`. Only that name means something to the user.
+static std::string nameDestination(StringRef errors, StringRef output,
+                                   StringRef destination) {
+  if (output == destination)
+    return errors.str();
+  SmallVector<StringRef> parts;
+  errors.split(parts, output);
+  return llvm::join(parts, destination);
+}
+
 static nb::tuple
 compileModel(nb::handle model, const std::filesystem::path &output,
              const std::vector<std::string> &inputs, nb::handle weights,
-             uint64_t seed, const std::vector<std::string> &keepVariables,
+             const std::filesystem::path &destination, uint64_t seed,
+             const std::vector<std::string> &keepVariables,
              const std::string &triple, const std::string &cpu, bool plainLoops,
              Sanitizer sanitizer, bool profile, Stage stage) {
   CompileOptions options;
@@ -52,7 +66,9 @@ compileModel(nb::handle model, const std::filesystem::path &output,
     llvm::outs().flush();
   }
   if (failed(result))
-    source.getContext().raise();
+    Context::raiseCompileError(nameDestination(source.getContext().takeErrors(),
+                                               output.native(),
+                                               destination.native()));
   nb::list files, signatures, initialized;
   for (const std::string &file : result->files)
     files.append(std::filesystem::path(file));
@@ -69,6 +85,17 @@ static std::filesystem::path findOwnWeights(const std::filesystem::path &path) {
   if (!context.parseFile(path, weights))
     context.raise();
   return weights;
+}
+
+/// Returns the library and its header.
+static nb::list listLibraryFiles(const std::filesystem::path &library) {
+  llvm::Expected<LibraryFiles> files = LibraryFiles::get(library.native());
+  if (!files)
+    Context::raiseCompileError(toString(files.takeError()));
+  nb::list paths;
+  for (const std::string &file : {files->library, files->header})
+    paths.append(std::filesystem::path(file));
+  return paths;
 }
 
 NB_MODULE(_compiler, module) {
@@ -93,10 +120,11 @@ NB_MODULE(_compiler, module) {
 
   module.def("compile", compileModel, nb::arg("model"), nb::arg("output"),
              nb::arg("inputs"), nb::arg("weights"), nb::kw_only(),
-             nb::arg("seed"), nb::arg("keep_variables"), nb::arg("target"),
-             nb::arg("cpu"), nb::arg("plain_loops"), nb::arg("sanitizer"),
-             nb::arg("profile"), nb::arg("stage"));
+             nb::arg("destination"), nb::arg("seed"), nb::arg("keep_variables"),
+             nb::arg("target"), nb::arg("cpu"), nb::arg("plain_loops"),
+             nb::arg("sanitizer"), nb::arg("profile"), nb::arg("stage"));
   module.def("find_own_weights", findOwnWeights);
+  module.def("list_library_files", listLibraryFiles);
   bindInspection(module);
   bindRules(module);
   bindBuilder(module);

@@ -43,6 +43,10 @@ void python::bindWeights(nb::module_ &module) {
            })
       .def("widen", &StoredTensor::widen);
   module.def("read_weights", readByName);
+  module.def("is_part_of_weights", [](const std::filesystem::path &file,
+                                      const std::filesystem::path &weights) {
+    return isPartOfWeights(file.native(), weights.native());
+  });
   module.def("explain_missing_weights", explainMissing);
   module.def("describe_initialized",
              [](const std::vector<std::string> &variables) {

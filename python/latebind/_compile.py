@@ -13,11 +13,12 @@ from typing import Any
 import numpy as np
 
 from ._core.export import Compiled, Exportable
-from ._core.files import PathLike, standing_for
+from ._core.files import PathLike
 from ._core.session import Session
 from ._import.check.checked import Builds, compile_checked
 from ._import.check.given import GivenInputs
 from ._import.options import Flags
+from ._import.overwriting import refuse_overwriting
 from ._import.source import TENSORFLOW_FORMATS, open_source
 from ._import.tensorflow.borrowed import Borrowed, keras_package
 
@@ -81,11 +82,12 @@ def compile(
     `inputs` binds dims, as in {"x": ["batch", 784]}. The other options are those of the command
     `latebind compile`; from `outputs` on, they are for TensorFlow's and Keras's files.
     """
-    from ._compiler import Sanitizer, Stage, compile as compile_source
+    from ._compiler import Sanitizer, Stage, compile as compile_source, list_library_files
 
     if not 0 <= seed < 1 << 64:
         raise ValueError(f"the seed must be at least 0 and below 2**64, not {seed}")
     options: dict[str, Any] = dict(
+        destination=path,
         seed=seed,
         keep_variables=_listed(".*" if keep_variables is True else keep_variables or ()),
         target=target,
@@ -114,16 +116,19 @@ def compile(
             raise TypeError(
                 "a file or a Keras model takes `inputs`, not an input_signature or session"
             )
-        for file in [x for x in (model, weights) if isinstance(x, str | os.PathLike)]:
-            if os.path.exists(path) and os.path.exists(file) and os.path.samefile(path, file):
-                raise ValueError(f"the output '{path}' is also an input")
+        refuse_overwriting(
+            list_library_files(path) if emit == "library" else [path],
+            model if isinstance(model, str | os.PathLike) else None,
+            weights,
+            custom_objects,
+            given.path if given else None,
+        )
         source = open_source(model, flags)
 
         def compile_to(output: PathLike, **changed: Any) -> Compiled:
-            with standing_for(Path(output).parent, Path(path).parent):
-                files, signatures, cpus, initialized = compile_source(
-                    source.build(), output, source.inputs, source.weights, **options | changed
-                )
+            files, signatures, cpus, initialized = compile_source(
+                source.build(), output, source.inputs, source.weights, **options | changed
+            )
             return Compiled(files, signatures, cpus, initialized=tuple(initialized))
 
         if not source.imported or emit != "library":

@@ -44,6 +44,7 @@ def compile(
     inputs: Sequence[str],
     weights: Weights,
     *,
+    destination: _Path,
     seed: int,
     keep_variables: Sequence[str],
     target: str,
@@ -54,6 +55,7 @@ def compile(
     stage: Stage,
 ) -> tuple[list[Path], list[str], str, list[str]]: ...
 def find_own_weights(model: _Path, /) -> Path: ...
+def list_library_files(library: _Path, /) -> list[Path]: ...
 def inspect(
     model: _Path | Model, inputs: Sequence[str], weights: Weights | None, /
 ) -> tuple[_Description, list[list[_Op]]]: ...

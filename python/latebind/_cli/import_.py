@@ -4,6 +4,7 @@ import argparse
 import shlex
 from pathlib import Path
 
+from .._import.overwriting import refuse_overwriting
 from .._import.source import TENSORFLOW_FORMATS, find_importer
 from .._import.stages import import_model
 from .progress import progress
@@ -21,14 +22,11 @@ def run(arguments: argparse.Namespace) -> None:
     path = arguments.path
     if path.suffix != ".mlir":
         raise ValueError(f"'{path}' must end in .mlir")
-    if (
-        arguments.weights
-        and Path(arguments.weights).resolve() == path.with_suffix(".safetensors").resolve()
-    ):
-        raise ValueError(f"the output '{arguments.weights}' is also an input")
     importer = find_importer(arguments.model)
     if importer is None:
         raise ValueError(f"'{arguments.model}' is not {TENSORFLOW_FORMATS}")
+    outputs = [path, path.with_suffix(".safetensors")]
+    refuse_overwriting(outputs, arguments.model, arguments.weights, arguments.custom_objects)
     with progress("Importing"):
         files = import_model(importer, read_flags(arguments)).exportable.save(path)
     print("Wrote", " and ".join(map(str, files)))

@@ -10,18 +10,6 @@ PathLike = str | os.PathLike[str]
 
 
 @contextlib.contextmanager
-def standing_for(temporary: Path, real: Path) -> Iterator[None]:
-    """Makes an error name the files of the folder `real`, not those that stand in for them."""
-    try:
-        yield
-    except ValueError as error:
-        if temporary != real:
-            old, new = f"{temporary}/", "" if real == Path() else os.path.join(real, "")
-            error.args = tuple(str(text).replace(old, new) for text in error.args)
-        raise
-
-
-@contextlib.contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yields a path to write, whose file takes the place of `path` unless there is an error."""
     if path.is_dir():

@@ -122,6 +122,25 @@ def find_checkpoint(path: Path) -> Path | None:
     return path if path.is_file() and re.search(r"\.ckpt(-\d+)?$", path.name) else None
 
 
+def _checkpoint_files(prefix: Path) -> list[Path]:
+    parts = [x for x in prefix.parent.glob("*") if checkpoint_prefix(x) == prefix]
+    return [*parts, prefix.parent / "checkpoint"]
+
+
+def list_files(path: Path) -> list[Path]:
+    """Returns the files that may belong to the model or the weights at `path`."""
+    files = [path]
+    folder = path.parent if path.name in _SAVED_MODEL_FILES else path
+    if _is_unpacked_keras(folder) or any((folder / x).is_file() for x in _SAVED_MODEL_FILES):
+        files += _files(folder, ".pb", ".pbtxt", ".json", ".h5")
+        files += [*folder.glob("variables/*"), *folder.glob("assets/**/*")]
+    elif prefix := find_checkpoint(path):
+        files += _checkpoint_files(prefix)
+    elif path.name.endswith(".weights.json"):
+        files += path.parent.glob("*.weights.h5")
+    return files
+
+
 def _with_graph(prefix: Path) -> ModelFile:
     """Finds the graph that goes with a checkpoint."""
     if prefix.parts[-2:] == ("variables", "variables") and (
