@@ -5,6 +5,7 @@
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/IR/Matchers.h"
 
 #include <array>
 
@@ -67,6 +68,7 @@ static Tensor lowerRandom(RandomOp, LoweringContext &context) {
 //===----------------------------------------------------------------------===//
 
 static constexpr int kPhiloxRounds = 10;
+static constexpr int kPhiloxWords = 4;
 static constexpr uint64_t kPhiloxMultipliers[] = {0xd2511f53, 0xcd9e8d57};
 static constexpr uint64_t kPhiloxKeySteps[] = {0x9e3779b9, 0xbb67ae85};
 
@@ -102,9 +104,30 @@ static std::array<Value, 4> encrypt(ScalarBuilder &b, Value key, Value low,
   return words;
 }
 
-static Tensor lowerPhilox(PhiloxOp, LoweringContext &context) {
-  return context.mapOperands([](ScalarBuilder &b, ValueRange x) {
-    Value key = x[0], position = x[3];
+/// Returns the element of `values` that the index along `axis` picks.
+static Value pickByIndex(ScalarBuilder &b, DenseIntElementsAttr values,
+                         unsigned axis) {
+  Value index = linalg::IndexOp::create(b, axis), picked;
+  for (auto [place, bits] : llvm::enumerate(values.getValues<int64_t>())) {
+    Value isHere = scalar::compare(b, Comparison::Equal, DType::I64, index,
+                                   scalar::constant(b, index.getType(), place));
+    Value value = bitsOf(b, bits);
+    picked = picked ? arith::SelectOp::create(b, isHere, value, picked) : value;
+  }
+  return picked;
+}
+
+static Tensor lowerPhilox(PhiloxOp op, LoweringContext &context) {
+  // A few constant positions go into the body, so that code generation can see
+  // that their words come from one block.
+  DenseIntElementsAttr positions;
+  bool areFew = matchPattern(op.getPosition(), m_Constant(&positions)) &&
+                positions.getType().getRank() == 1 && positions.size() > 1 &&
+                !positions.isSplat() && positions.size() <= kPhiloxWords;
+  return context.mapOperands([&](ScalarBuilder &b, ValueRange x) {
+    Value key = x[0];
+    Value position =
+        areFew ? pickByIndex(b, positions, context.shape.size() - 1) : x[3];
     Value low = arith::AddIOp::create(b, x[1], shiftRight(b, position, 2));
     Value carry = arith::ExtUIOp::create(
         b, b.getI64Type(),

@@ -40,46 +40,71 @@ static int64_t countWords(Type type) {
   return type.getIntOrFloatBitWidth() > 32 ? 2 : 1;
 }
 
+static int64_t countPerBlock(Type type) {
+  return kWordsPerBlock / countWords(type);
+}
+
 static Tensor getWords(const PhiloxStream &stream, Tensor places) {
   return philox(stream.key, stream.counterLow, stream.counterHigh, places);
 }
 
+/// Returns a row for each of `blocks`, with its words from `first` on, `step`
+/// apart. A block is computed once for all the words that are taken in this
+/// way.
+static Tensor getBlockWords(const PhiloxStream &stream, Tensor blocks,
+                            int64_t first, int64_t step) {
+  SmallVector<int64_t> places;
+  for (int64_t place = first; place < kWordsPerBlock; place += step)
+    places.push_back(place);
+  Tensor low = stream.counterLow + expandDims(blocks, 1);
+  Tensor carry = toI64(isBelowUnsigned(low, stream.counterLow));
+  return philox(stream.key, low, stream.counterHigh + carry,
+                integers(blocks.getBuilder(), blocks.getElementType(),
+                         places.size(), places));
+}
+
 /// Returns in i64 the words of each element of `type`.
-static Tensor getElementBits(const PhiloxStream &stream, Tensor places,
+static Tensor getElementBits(const PhiloxStream &stream, Tensor blocks,
                              Type type) {
-  if (countWords(type) == 1)
-    return getWords(stream, places);
-  return getWords(stream, 2 * places) +
-         getWords(stream, 2 * places + 1) * kWordRange;
+  int64_t words = countWords(type);
+  Tensor low = getBlockWords(stream, blocks, 0, words);
+  return words == 1
+             ? low
+             : low + getBlockWords(stream, blocks, 1, words) * kWordRange;
 }
 
 /// Returns numbers in [0, 1), whose mantissas are the last bits of their words.
-static Tensor getFractions(const PhiloxStream &stream, Tensor places,
-                           Type type) {
-  if (countWords(type) == 1)
-    return convert(floorMod(toI32(getWords(stream, places)), 1 << 23), type) *
-           0x1p-23;
-  Tensor high = floorMod(getWords(stream, 2 * places), 1 << 20) * kWordRange;
-  return convert(high + getWords(stream, 2 * places + 1), type) * 0x1p-52;
+/// `first` and `step` count numbers.
+static Tensor getFractions(const PhiloxStream &stream, Tensor blocks, Type type,
+                           int64_t first = 0, int64_t step = 1) {
+  int64_t words = countWords(type);
+  auto getWord = [&](int64_t word) {
+    return getBlockWords(stream, blocks, first * words + word, step * words);
+  };
+  if (words == 1)
+    return convert(floorMod(toI32(getWord(0)), 1 << 23), type) * 0x1p-23;
+  Tensor high = floorMod(getWord(0), 1 << 20) * kWordRange;
+  return convert(high + getWord(1), type) * 0x1p-52;
 }
 
 /// The Box-Muller transform, which adds a last dim of 2.
-static Tensor getNormalPairs(const PhiloxStream &stream, Tensor pairs,
+static Tensor getNormalPairs(const PhiloxStream &stream, Tensor blocks,
                              Type type) {
   // The logarithm is rounded from f64, since its last bit can decide a
   // truncation.
-  Type f64 = pairs.getBuilder().getOpBuilder().getF64Type();
-  Tensor first = maximum(getFractions(stream, 2 * pairs, type), 1e-7);
-  Tensor second = getFractions(stream, 2 * pairs + 1, type);
+  Type f64 = blocks.getBuilder().getOpBuilder().getF64Type();
+  Tensor first = maximum(getFractions(stream, blocks, type, 0, 2), 1e-7);
+  Tensor second = getFractions(stream, blocks, type, 1, 2);
   Tensor radius = sqrt(-2 * convert(log(convert(first, f64)), type));
   Tensor angle = convert(2 * llvm::numbers::pi * convert(second, f64), type);
   return stack({sin(angle) * radius, cos(angle) * radius}, -1);
 }
 
-/// Each group of `size` takes the first normals within 2 that its own part of
-/// the stream has, so that none depends on how many the others took.
+/// Each group of a block's size takes the first normals within 2 that its own
+/// part of the stream has, so that none depends on how many the others took.
 static Tensor getTruncatedNormals(const PhiloxStream &stream, Tensor groups,
-                                  int64_t size, Type type) {
+                                  Type type) {
+  int64_t size = countPerBlock(type);
   constexpr int64_t wordsPerNumber = 256;
   int64_t blocksPerGroup = size * wordsPerNumber / kWordsPerBlock;
   GraphBuilder &builder = groups.getBuilder();
@@ -91,10 +116,9 @@ static Tensor getTruncatedNormals(const PhiloxStream &stream, Tensor groups,
   };
   auto takeBlock = [&](ArrayRef<Tensor> now) {
     Tensor turn = now[0], taken = now[1], values = now[2];
-    Tensor blocks = expandDims(groups * blocksPerGroup + turn, 1);
-    Tensor pairs = blocks * (size / 2) + range(zero, size / 2);
+    Tensor blocks = groups * blocksPerGroup + turn;
     Tensor normals =
-        reshape(getNormalPairs(stream, pairs, type), {count, size});
+        reshape(getNormalPairs(stream, blocks, type), {count, size});
     Tensor slots = positionsAlong(normals, 1);
     for (int64_t slot : llvm::seq(size)) {
       Tensor normal = sliceAxis(normals, 1, Slice::range(slot, slot + 1));
@@ -114,19 +138,18 @@ static Tensor getTruncatedNormals(const PhiloxStream &stream, Tensor groups,
 // Distributions
 //===----------------------------------------------------------------------===//
 
-/// `draw` takes the numbers of groups of `size` elements, and gives their
-/// values.
-static Tensor drawInGroups(const PhiloxStream &stream, const Sizes &shape,
-                           int64_t size, function_ref<Tensor(Tensor)> draw) {
+/// `draw` takes the numbers of blocks, and gives the elements of `type` for
+/// each.
+static Tensor drawInBlocks(const PhiloxStream &stream, const Sizes &shape,
+                           Type type, function_ref<Tensor(Tensor)> draw) {
   // Going through a tensor refuses a size of -1, which a reshape would take.
   GraphBuilder &builder = stream.key.getBuilder();
   Tensor sizes =
       shapeOf(zeros(builder, builder.getOpBuilder().getI1Type(), shape));
   Tensor count = reduce(Reduction::Prod, sizes, std::nullopt);
-  if (size == 1)
-    return reshape(draw(range(0, count)), sizes);
-  Tensor groups = floorDiv(count + (size - 1), size);
-  Tensor values = reshape(draw(range(0, groups)), {groups * size});
+  int64_t size = countPerBlock(type);
+  Tensor blocks = floorDiv(count + (size - 1), size);
+  Tensor values = reshape(draw(range(0, blocks)), {blocks * size});
   return reshape(slice(values, Slice::range({}, count)), sizes);
 }
 
@@ -143,8 +166,8 @@ PhiloxStream graph::seedStream(Tensor seed) {
 
 Tensor graph::drawBits(const PhiloxStream &stream, const Sizes &shape,
                        Type integerType) {
-  return drawInGroups(stream, shape, 1, [&](Tensor places) {
-    return convert(getElementBits(stream, places, integerType), integerType);
+  return drawInBlocks(stream, shape, integerType, [&](Tensor blocks) {
+    return convert(getElementBits(stream, blocks, integerType), integerType);
   });
 }
 
@@ -152,10 +175,10 @@ Tensor graph::drawIntegers(const PhiloxStream &stream, const Sizes &shape,
                            Tensor low, Tensor high) {
   Type type = low.getElementType();
   Tensor least = toI64(withRank(low, 0)), limit = toI64(withRank(high, 0));
-  return drawInGroups(stream, shape, 1, [&](Tensor places) {
-    requireAll((least < limit) | equal(sizeOf(places, 0), 0),
+  return drawInBlocks(stream, shape, type, [&](Tensor blocks) {
+    requireAll((least < limit) | equal(sizeOf(blocks, 0), 0),
                "minval must be below maxval");
-    Tensor bits = getElementBits(stream, places, type), span = limit - least;
+    Tensor bits = getElementBits(stream, blocks, type), span = limit - least;
     Tensor offsets = countWords(type) == 1 ? floorMod(bits, span)
                                            : getUnsignedRemainder(bits, span);
     return convert(least + offsets, type);
@@ -164,23 +187,22 @@ Tensor graph::drawIntegers(const PhiloxStream &stream, const Sizes &shape,
 
 Tensor graph::drawUniform(const PhiloxStream &stream, const Sizes &shape,
                           Type floatType) {
-  return drawInGroups(stream, shape, 1, [&](Tensor places) {
-    return getFractions(stream, places, floatType);
+  return drawInBlocks(stream, shape, floatType, [&](Tensor blocks) {
+    return getFractions(stream, blocks, floatType);
   });
 }
 
 Tensor graph::drawNormal(const PhiloxStream &stream, const Sizes &shape,
                          Type floatType) {
-  return drawInGroups(stream, shape, 2, [&](Tensor pairs) {
-    return getNormalPairs(stream, pairs, floatType);
+  return drawInBlocks(stream, shape, floatType, [&](Tensor blocks) {
+    return getNormalPairs(stream, blocks, floatType);
   });
 }
 
 Tensor graph::drawTruncatedNormal(const PhiloxStream &stream,
                                   const Sizes &shape, Type floatType) {
-  int64_t size = kWordsPerBlock / countWords(floatType);
-  return drawInGroups(stream, shape, size, [&](Tensor groups) {
-    return getTruncatedNormals(stream, groups, size, floatType);
+  return drawInBlocks(stream, shape, floatType, [&](Tensor groups) {
+    return getTruncatedNormals(stream, groups, floatType);
   });
 }
 
