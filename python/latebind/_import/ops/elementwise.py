@@ -1,6 +1,8 @@
 """Arithmetic and logic"""
 
+import functools
 import math
+import operator
 from typing import Any
 
 import numpy as np
@@ -157,8 +159,10 @@ def _log_gamma(node: Node, x: Tensor) -> Tensor:
     z, passed = _rising(x)
     r = 1 / (z * z)
     series = (1 / 12 - r * (1 / 360 - r * (1 / 1260 - r * (1 / 1680 - r / 1188)))) / z
-    y = (z - 0.5) * arithmetic.log(z) - z + math.log(2 * math.pi) / 2 + series
-    y -= arithmetic.add_n([arithmetic.log(point) for point in passed])
+    # As shares of z, the points have a product that cannot overflow.
+    inverse = 1 / z
+    y = (z - 0.5 - len(passed)) * arithmetic.log(z) - z + math.log(2 * math.pi) / 2 + series
+    y -= arithmetic.log(functools.reduce(operator.mul, (point * inverse for point in passed)))
     reflected = arithmetic.log(math.pi / abs(arithmetic.sin(_half_turns(x)))) - y
     y = arithmetic.cast(logic.where(x < 0.5, reflected, y), x.dtype)
     return logic.where(logic.is_inf(x), math.inf, y)
