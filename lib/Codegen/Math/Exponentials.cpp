@@ -16,11 +16,11 @@ using llvm::numbers::ln2;
 using llvm::numbers::log2e;
 
 namespace {
-/// The integer n that is nearest to x / ln 2.
+/// The integer n that is nearest to `times` x / ln 2.
 struct Octave {
-  Octave(Reals x, int offset) {
+  Octave(Reals x, int offset, int times = 1) {
     double shifter = x.getShifter() + offset;
-    Reals shifted = mulAdd(x, log2e, shifter);
+    Reals shifted = mulAdd(x, times * log2e, shifter);
     n = shifted - shifter;
     field = toBits(shifted);
   }
@@ -136,7 +136,7 @@ Reals lanewise::tanh(Reals x) {
   // One polynomial serves both a small x and the reduced form of a large one.
   Reals size = atMost(abs(x), x.isF64() ? 20 : 10);
   Mask isLarge = size > 0.625;
-  Octave octave(size + size, x.getExponentBias() - 1);
+  Octave octave(size, x.getExponentBias() - 1, /*times=*/2);
   Reals r = mulAdd(select(isLarge, octave.n, 0), -ln2 / 2, size);
   Reals t = oddPolynomial(r, x.pick(kTanhF32, kTanhF64));
 

@@ -36,6 +36,7 @@ Reals log1p(Reals x);
 Reals asinh(Reals x);
 Reals acosh(Reals x);
 Reals atanh(Reals x);
+Reals rsqrt(Reals x);
 Reals pow(Reals x, Reals y);
 
 // Trigonometry.cpp

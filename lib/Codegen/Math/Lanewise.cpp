@@ -111,7 +111,8 @@ Reals lanewise::polynomial(Reals x, ArrayRef<double> coefficients) {
 
 Reals lanewise::oddPolynomial(Reals x, ArrayRef<double> coefficients) {
   Reals square = x * x;
-  return mulAdd(polynomial(square, coefficients) * square, x, x);
+  Reals tail = polynomial(square, coefficients);
+  return mulAdd(tail, square * x, x);
 }
 
 //===----------------------------------------------------------------------===//
@@ -253,6 +254,9 @@ Value lanewise::useScalarOpWhere(Mask isRare, Vector usual) {
     scf::YieldOp::create(nested, loc, next);
   };
   return branchIfAny(isRare, usual.value, [&]() -> SmallVector<Value> {
+    // LLVM would write out a call for each lane, so floats take a loop.
+    if (usual.getType().getElementType().isInteger())
+      return {b.clone(*b.op)->getResult(0)};
     Value first = arith::ConstantIndexOp::create(b, 0);
     Value step = arith::ConstantIndexOp::create(b, 1);
     Value end =

@@ -13,6 +13,7 @@ using namespace latebind::lanewise;
 
 /// A constant whole power up to this one is a few multiplications.
 static constexpr int kMaxMultipliedPower = 64;
+static constexpr double kRsqrtSeries[] = {3.0 / 8, 1.0 / 2};
 
 namespace {
 /// A number as 2^exponent times a mantissa between sqrt(1/2) and sqrt(2).
@@ -132,6 +133,24 @@ Reals lanewise::atanh(Reals x) {
 //===----------------------------------------------------------------------===//
 // Powers
 //===----------------------------------------------------------------------===//
+
+/// A square root and a division would take turns at one slow unit.
+Reals lanewise::rsqrt(Reals x) {
+  // Halving the bits halves the exponent, which is right to within 3.5%.
+  Reals y =
+      fromBits((3 * x.getExponentBias() << 22) - 0x88000 - (toBits(x) >> 1));
+  // The rest is a factor of (1 - e)^(-1/2), taken to second and then first
+  // order.
+  for (ArrayRef<double> series :
+       {ArrayRef(kRsqrtSeries), ArrayRef(kRsqrtSeries).drop_front()}) {
+    Reals e = mulAdd(-(x * y), y, 1), slope = polynomial(e, series);
+    y = mulAdd(y * e, slope, y);
+  }
+  Mask isRare = isAbnormal(x, kInfinity);
+  return repairIfAny(isRare, y, [&] {
+    return SmallVector<Reals, 2>{select(isRare, 1 / sqrt(x), y)};
+  })[0];
+}
 
 static Reals multiplyOut(Reals x, unsigned power) {
   if (power == 1)

@@ -46,6 +46,7 @@ static constexpr Formula kFormulas[] = {
     {math::AsinhOp::getOperationName(), kAlsoF64, lanewise::asinh},
     {math::AcoshOp::getOperationName(), kAlsoF64, lanewise::acosh},
     {math::AtanhOp::getOperationName(), kAlsoF64, lanewise::atanh},
+    {math::RsqrtOp::getOperationName(), kOnlyF32, lanewise::rsqrt},
     {math::PowFOp::getOperationName(), kOnlyF32, nullptr, lanewise::pow},
     {math::SinOp::getOperationName(), kAlsoF64, lanewise::sin},
     {math::CosOp::getOperationName(), kAlsoF64, lanewise::cos},

@@ -29,6 +29,7 @@ DTYPES = {"f32": np.float32, "f64": np.float64}
 BINARY = {"pow": np.power, "atan2": np.arctan2, "floor_mod": np.mod}
 #: The functions whose names differ in NumPy.
 UNARY = {
+    "rsqrt": lambda x: 1 / np.sqrt(x),
     "round": np.rint,
     "elu": lambda x: np.where(x < 0, np.expm1(x), x),
     "sigmoid": lambda x: 1 / (1 + np.exp(-x)),
@@ -171,6 +172,16 @@ entries = [define(f"{op}_{element}", element, op) for op, element in BOUNDS]
 entries += [define(f"power{number}", "f32", "pow", power) for number, power in enumerate(POWERS)]
 Path("math.mlir").write_text("\n".join(entries))
 run("latebind-compile", "math.mlir", "-o", "libmath.so", f"--cpu={CPU}")
+
+# People expect these results to be exact.
+whole = np.arange(1, 11, dtype="f4")
+for name, inputs, expected in [
+    *[(name, [0 * whole], 1) for name in ("exp", "cos", "cosh", "erfc")],
+    ("sigmoid", [0 * whole], 0.5),
+    ("rsqrt", [np.ldexp(np.float32(1), 2 * whole.astype(int))], 0.5**whole),
+    ("pow", [whole, whole[::-1]], whole.astype(int) ** whole.astype(int)[::-1]),
+]:
+    np.testing.assert_array_equal(Model().call(f"{name}_f32", *inputs), expected, name)
 
 with ThreadPoolExecutor(os.cpu_count() if RUNS_ALL else 1) as pool:
     results = dict(zip(BOUNDS, pool.map(check, BOUNDS), strict=True))

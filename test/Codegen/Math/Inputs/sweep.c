@@ -14,6 +14,7 @@ typedef double (*Reference)(double x);
 double sigmoidReference(double x) { return 1 / (1 + exp(-x)); }
 double softplusReference(double x) { return fmax(x, 0) + log1p(exp(-fabs(x))); }
 double eluReference(double x) { return x < 0 ? expm1(x) : x; }
+double rsqrtReference(double x) { return 1 / sqrt(x); }
 double roundReference(double x) { return nearbyint(x); }
 
 /* A huge angle goes to libm's function for floats, which is much quicker than
