@@ -41,7 +41,10 @@ latebind_library(LatebindCodegen PRECOMPILED
   Vector/KernelBuilder.cpp
   Vector/Matrix.cpp
   Vector/Nest.cpp
+  Vector/Reducer.cpp
   Vector/RunningSoftmax.cpp
+  Vector/ShortRows.cpp
+  Vector/Shuffles.cpp
   Vector/TileEmitter.cpp
   Vector/Vectorize.cpp
   Math/Exponentials.cpp

@@ -6,31 +6,37 @@
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
-#include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
 
 static constexpr int64_t kAdditionsPerCycle = 2;
 
-static int64_t estimateOpWork(Operation *op) {
-  return TypeSwitch<Operation *, int64_t>(op)
-      .Case<math::AbsFOp, math::CopySignOp, math::FloorOp, math::CeilOp,
-            math::RoundEvenOp>([](auto) { return 1; })
-      .Case<tensor::ExtractOp, memref::LoadOp>([](auto) { return 4; })
-      .Case<arith::DivFOp, math::SqrtOp>([](auto) { return 8; })
-      // These work in f64, or one lane at a time.
-      .Case<math::PowFOp, arith::RemFOp, arith::DivSIOp, arith::DivUIOp,
-            arith::RemSIOp, arith::RemUIOp, arith::FloorDivSIOp>(
-          [](auto) { return 32; })
-      .Default([](Operation *other) {
-        return isa<math::MathDialect>(other->getDialect()) ? 16 : 1;
-      });
+static bool isPolynomial(Operation &op) {
+  return isa<math::MathDialect>(op.getDialect()) &&
+         !isa<math::AbsFOp, math::CopySignOp, math::FloorOp, math::CeilOp,
+              math::RoundEvenOp, math::SqrtOp>(op);
+}
+
+static int64_t estimateOpWork(Operation &op) {
+  // These work in f64, or one lane at a time.
+  if (isa<math::PowFOp, arith::RemFOp, arith::DivSIOp, arith::DivUIOp,
+          arith::RemSIOp, arith::RemUIOp, arith::FloorDivSIOp>(op))
+    return 32;
+  if (isPolynomial(op))
+    return 16;
+  if (isa<arith::DivFOp, math::SqrtOp>(op))
+    return 8;
+  return isa<tensor::ExtractOp, memref::LoadOp>(op) ? 4 : 1;
+}
+
+bool latebind::hasPolynomial(Block &body) {
+  return llvm::any_of(body, isPolynomial);
 }
 
 int64_t latebind::estimateWork(Block &body) {
   int64_t work = 0;
   for (Operation &op : body.without_terminator())
-    work += estimateOpWork(&op);
+    work += estimateOpWork(op);
   return work;
 }
 

@@ -14,6 +14,10 @@ int64_t estimateWork(mlir::Block &body);
 /// Returns the same in cycles, with the time to load and store its arguments.
 int64_t estimateCycles(mlir::Block &body);
 
+/// Returns whether `body` has a function that takes a long chain of ops, each
+/// of which waits for the one before.
+bool hasPolynomial(mlir::Block &body);
+
 } // namespace latebind
 
 #endif // LATEBIND_LIB_CODEGEN_COST_H

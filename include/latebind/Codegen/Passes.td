@@ -40,8 +40,9 @@ def FuseElementwisePass : Pass<"codegen-fuse-elementwise"> {
   let description = [{
     An op is fused into its only reader, which may be a reduction, unless a
     broadcast would repeat costly work. An op that only moves data is fused
-    into every reader. Bodies are kept to a bounded size. Neither a run-time
-    broadcast nor a reshape of dims of size 1 stands in the way.
+    into every reader, and so is one as cheap as the subtraction of a mean.
+    Bodies are kept to a bounded size. Neither a run-time broadcast nor a
+    reshape of dims of size 1 stands in the way.
   }];
   let dependentDialects = ["::mlir::tensor::TensorDialect"];
 }

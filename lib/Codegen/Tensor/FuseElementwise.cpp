@@ -19,6 +19,9 @@ using namespace mlir;
 
 /// Each fusion copies both bodies, so these bounds keep a long chain linear.
 static constexpr size_t kMaxBodyOps = 64;
+/// A body that starts out larger, as Philox's does, may still grow to this
+/// size.
+static constexpr size_t kMaxLargeBodyOps = 320;
 static constexpr size_t kMaxOperands = 12;
 /// The most work worth repeating to save a pass over memory.
 static constexpr int64_t kMaxRepeatedWork = 2;
@@ -45,6 +48,32 @@ static bool followsFromVariables(linalg::GenericOp op) {
   return readsVariable;
 }
 
+/// These have kernels of their own.
+static bool wantsOperandsInMemory(linalg::GenericOp op) {
+  return latebind::matchWindow(op) || latebind::matchMatmul(op);
+}
+
+/// Returns whether every reader of `op` can compute it as cheaply as load it.
+/// So it is with a tensor less its mean, when the tensor is in memory anyway.
+static bool isBetterRepeated(linalg::GenericOp op) {
+  auto isWhole = [&](OpOperand *input) {
+    return op.getMatchingIndexingMap(input).isPermutation();
+  };
+  auto whole = llvm::filter_to_vector(op.getDpsInputOperands(), isWhole);
+  auto canTakeIt = [&](Operation *user) {
+    auto reader = dyn_cast<linalg::GenericOp>(user);
+    return reader && reader->getBlock() == op->getBlock() &&
+           !wantsOperandsInMemory(reader);
+  };
+  auto isReduction = [](Operation *user) {
+    auto reader = dyn_cast<linalg::GenericOp>(user);
+    return reader && reader.getNumReductionLoops() != 0;
+  };
+  return latebind::estimateWork(*op.getBody()) == 1 && whole.size() == 1 &&
+         llvm::any_of(whole[0]->get().getUsers(), isReduction) &&
+         llvm::all_of(op->getUsers(), canTakeIt);
+}
+
 static bool shouldFuse(OpOperand *operand) {
   auto producer = operand->get().getDefiningOp<linalg::GenericOp>();
   auto consumer = dyn_cast<linalg::GenericOp>(operand->getOwner());
@@ -53,15 +82,16 @@ static bool shouldFuse(OpOperand *operand) {
   // Work outside a loop stays outside it.
   if (producer->getBlock() != consumer->getBlock())
     return false;
-  // These have kernels of their own, which want their operands in memory.
-  if (latebind::matchWindow(consumer) || latebind::matchMatmul(consumer))
+  if (wantsOperandsInMemory(consumer))
     return false;
   if (countOps(producer) == 0)
     return true;
-  if (countOps(producer) + countOps(consumer) > kMaxBodyOps ||
+  bool isLarge = std::max(countOps(producer), countOps(consumer)) > kMaxBodyOps;
+  if (countOps(producer) + countOps(consumer) >
+          (isLarge ? kMaxLargeBodyOps : kMaxBodyOps) ||
       producer->getNumOperands() + consumer->getNumOperands() > kMaxOperands)
     return false;
-  if (!producer->hasOneUse())
+  if (!producer->hasOneUse() && !isBetterRepeated(producer))
     return false;
   auto isReadOnce = [&](OpOperand *input) {
     AffineMap map = consumer.getMatchingIndexingMap(input);

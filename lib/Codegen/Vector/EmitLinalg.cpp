@@ -4,24 +4,26 @@
 #include "BodyVectorizer.h"
 #include "Emitters.h"
 #include "Nest.h"
+#include "Reducer.h"
+#include "ShortRows.h"
 #include "latebind/Dialect/Kernel/Subscripts.h"
 #include "latebind/Target/CpuTarget.h"
 
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
-#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 
 using namespace mlir;
 using namespace latebind;
 using Values = KernelBuilder::Values;
 
-/// A sum of floats adds this many terms, then this many such sums, and so on,
-/// so that rounding errors do not pile up.
-static constexpr int64_t kSumBlock = 64;
-static constexpr int kSumLevels = 3;
-/// A cheap term is taken this many vectors at a time, which are combined among
-/// themselves first, so that the total's latency is not the limit.
-static constexpr int64_t kTermsInFlight = 4;
+/// A body that takes no longer is worth repeating, to save on its loop.
 static constexpr int64_t kMaxCheapCycles = 4;
+/// This many registers take turns at a chain of ops, to hide their latency.
+static constexpr int64_t kRegistersInFlight = 4;
+/// A body that takes longer has too many values to keep several of each.
+static constexpr int64_t kMaxInterleavedCycles = 64;
+/// The most that a row may take, to be reduced together with its neighbours.
+static constexpr int64_t kMaxShortRowCycles = 24;
 
 namespace {
 
@@ -35,22 +37,24 @@ public:
 private:
   SmallVector<Loop, 4> merge(ArrayRef<Loop> loops);
   Loop takeVectorLoop();
+  int64_t getStepWidth(const Loop &inner) const;
+
   void emitByDensity(const Loop &inner, Share share);
   void emitNest(const Loop &inner, Share share);
+  bool emitShortRows(const Loop &inner, Share share);
+  bool emitShortReductions(const Loop &inner, Share share);
   bool emitTransposing(const Loop &inner, Share share);
+  void emitGroups(const Nest &nest, Share share, int64_t size, Value condition,
+                  function_ref<void(const Point &)> emitGroup,
+                  function_ref<void(const Point &)> emitOne);
+
+  void emitRow(const Point &start, const Loop &inner, int64_t width,
+               Share share);
   void emitAcross(const Point &point, const Loop &inner, Lanes used);
   void emitAlong(const Point &point, const Loop &inner);
-
+  Value reduceAlong(const Point &point, const Loop &inner);
   Value evaluate(const Point &point, const Loop &inner, Lanes used);
-  Value reduceNest(ArrayRef<Loop> nest, const Point &point,
-                   function_ref<Value(const Point &)> getValue);
-  Value reduceLoop(Index size, int64_t step,
-                   function_ref<Value(Index)> getValue);
-  Value reduceBlocks(Index begin, Index end, ArrayRef<int64_t> steps,
-                     function_ref<Value(Index)> getValue);
-  Value reduceLanes(Value vector);
-  Value combine(Value a, Value b);
-  Value getNeutral();
+  void store(Value value, const Point &point, Index stride, Lanes used);
 
   linalg::LinalgOp op;
   Block &body;
@@ -58,9 +62,14 @@ private:
   Operation *combiner;
   KernelBuilder b;
   IterationSpace space;
+  std::optional<Reducer> reducer;
   /// The operand that is written.
   unsigned output;
-  int64_t lanes;
+  /// The lanes of a register, and those in use for the current inner loop.
+  int64_t registerLanes, lanes;
+  bool hasBytes = false;
+  /// Whether the op has only one iteration for each row of its neighbours.
+  bool isMinor = false;
   /// The rough time that the body takes.
   int64_t cycles;
   SmallVector<Loop, 4> parallel, reduced;
@@ -76,74 +85,39 @@ LinalgEmitter::LinalgEmitter(linalg::LinalgOp op, int64_t vectorBytes)
       space(b, op->getOperands(), op.getIndexingMapsArray()),
       output(op->getNumOperands() - 1) {
   unsigned widest = 32;
-  for (Type type : body.getArgumentTypes())
-    widest =
-        std::max(widest, type.isIndex() ? 64 : type.getIntOrFloatBitWidth());
-  lanes = vectorBytes * 8 / widest;
+  for (Type type : body.getArgumentTypes()) {
+    unsigned bits = type.isIndex() ? 64 : type.getIntOrFloatBitWidth();
+    widest = std::max(widest, bits);
+    hasBytes |= bits == 8;
+  }
+  lanes = registerLanes = vectorBytes * 8 / widest;
+  if (combiner)
+    reducer.emplace(b, combiner);
   cycles = estimateCycles(body);
   for (auto [loop, type] : llvm::zip(space.loops, op.getIteratorTypesArray()))
     loop.isReduction = type == utils::IteratorType::reduction;
 }
 
-Value LinalgEmitter::combine(Value a, Value other) {
-  if (isa<arith::MaximumFOp>(combiner))
-    return b.maximum(a, other);
-  Operation *copy = b.clone(*combiner);
-  copy->setOperands({a, other});
-  copy->getResult(0).setType(a.getType());
-  return copy->getResult(0);
+/// Returns how many iterations of `inner` one step takes. LLVM splits a vector
+/// of several registers op by op, so their chains of ops overlap.
+int64_t LinalgEmitter::getStepWidth(const Loop &inner) const {
+  auto isPlain = [](Index stride) { return stride.is(0) || stride.is(1); };
+  if (isMinor || !llvm::all_of(inner.strides, isPlain) ||
+      !body.getOps<memref::LoadOp>().empty() || cycles > kMaxInterleavedCycles)
+    return lanes;
+  bool isCheap = cycles <= kMaxCheapCycles;
+  // Going down columns, each step should use several cache lines.
+  if (isCheap && combiner && !inner.isReduction)
+    return 2 * kRegistersInFlight * lanes;
+  if (hasPolynomial(body) || (isCheap && (combiner || hasBytes)))
+    return kRegistersInFlight * lanes;
+  return lanes;
 }
 
-Value LinalgEmitter::getNeutral() {
-  return b.splat(
-      arith::ConstantOp::create(b, *arith::getNeutralElement(combiner)), lanes);
-}
-
-Value LinalgEmitter::reduceLanes(Value vector) {
-  for (int64_t half = lanes / 2; half > 0; half /= 2) {
-    auto take = [&](int64_t first) -> Value {
-      return vector::ShuffleOp::create(
-          b, vector, vector, llvm::to_vector(llvm::seq(first, first + half)));
-    };
-    Value low = take(0);
-    vector = combine(low, take(half));
-  }
-  return vector::ExtractOp::create(b, vector, 0);
-}
-
-Value LinalgEmitter::reduceBlocks(Index begin, Index end,
-                                  ArrayRef<int64_t> steps,
-                                  function_ref<Value(Index)> getValue) {
-  int64_t step = steps.back();
-  return b.fold(
-      begin, end, step, getNeutral(),
-      [&](Index position, ValueRange total) -> Values {
-        if (steps.size() == 1)
-          return {combine(total[0], getValue(position))};
-        Index blockEnd = min(position + step, end);
-        return {combine(total[0], reduceBlocks(position, blockEnd,
-                                               steps.drop_back(), getValue))};
-      })[0];
-}
-
-Value LinalgEmitter::reduceLoop(Index size, int64_t step,
-                                function_ref<Value(Index)> getValue) {
-  SmallVector<int64_t> steps{step};
-  if (isa<arith::AddFOp>(combiner))
-    while (steps.size() < kSumLevels &&
-           steps.back() * kSumBlock < size.getConstant().value_or(INT64_MAX))
-      steps.push_back(steps.back() * kSumBlock);
-  return reduceBlocks(b.index(0), size, steps, getValue);
-}
-
-Value LinalgEmitter::reduceNest(ArrayRef<Loop> nest, const Point &point,
-                                function_ref<Value(const Point &)> getValue) {
-  if (nest.empty())
-    return getValue(point);
-  return reduceLoop(nest.front().size, 1, [&](Index position) {
-    return reduceNest(nest.drop_front(), point.advance(nest.front(), position),
-                      getValue);
-  });
+/// Returns the width of the steps that take what those of `width` leave. Only a
+/// known size goes through each, as only the steps that it needs are emitted.
+static int64_t getNextWidth(int64_t width, int64_t lanes, Index size) {
+  return size.getConstant() ? width / 2 : lanes;
 }
 
 /// Returns what an iteration stores or, in a reduction, contributes.
@@ -154,54 +128,145 @@ Value LinalgEmitter::evaluate(const Point &point, const Loop &inner,
                           : body.getTerminator()->getOperand(0));
 }
 
-/// Each lane computes an element of the result.
-void LinalgEmitter::emitAcross(const Point &point, const Loop &inner,
-                               Lanes used) {
-  Value value = reduceNest(reduced, point, [&](const Point &next) {
-    return evaluate(next, inner, used);
-  });
+/// Stores `value` or, in a reduction, combines it with what is there.
+void LinalgEmitter::store(Value value, const Point &point, Index stride,
+                          Lanes used) {
   Address address = point.addresses[output];
-  Index stride = inner.strides[output];
-  if (combiner)
-    value = combine(b.splat(b.load(address, stride, used), lanes), value);
+  if (reducer)
+    value = reducer->combine(
+        value, b.splat(b.load(address, stride, used), used.count));
   b.store(value, address, stride, used);
 }
 
-/// The lanes share the terms of one element of the result.
-void LinalgEmitter::emitAlong(const Point &point, const Loop &inner) {
-  int64_t step = lanes * (cycles <= kMaxCheapCycles ? kTermsInFlight : 1);
-  Index rest = inner.size % lanes;
-  Index whole = inner.size - rest, grouped = inner.size - inner.size % step;
-  Value total = reduceNest(reduced, point, [&](const Point &start) {
-    std::function<Value(Index, int64_t)> take = [&](Index first,
-                                                    int64_t count) {
-      if (count == lanes)
-        return evaluate(start.advance(inner, first), inner, {lanes});
-      Value low = take(first, count / 2);
-      return combine(low, take(first + count / 2, count / 2));
+/// Each lane computes an element of the result.
+void LinalgEmitter::emitAcross(const Point &point, const Loop &inner,
+                               Lanes used) {
+  auto getTerm = [&](const Point &next) { return evaluate(next, inner, used); };
+  store(reducer ? reducer->reduceNest(reduced, point, used.count, getTerm)
+                : getTerm(point),
+        point, inner.strides[output], used);
+}
+
+/// Covers a parallel loop with steps of `width`, and then with narrower ones.
+void LinalgEmitter::emitRow(const Point &start, const Loop &inner,
+                            int64_t width, Share share) {
+  auto emitStep = [&](Index position, Lanes used) {
+    emitAcross(start.advance(inner, position), inner, used);
+  };
+  if (width == lanes)
+    return b.vectorLoop(inner.size, lanes, share, emitStep);
+  Interval steps = share.of(inner.size / width);
+  b.loop(steps.begin * width, steps.end * width, width,
+         [&](Index position) { emitStep(position, {width}); });
+  Loop rest = inner;
+  rest.size = inner.size % width;
+  b.branch(share.part + 1 == share.parts, [&] {
+    emitRow(start.advance(inner, inner.size - rest.size), rest,
+            getNextWidth(width, lanes, rest.size), b.getWhole());
+  });
+}
+
+/// Returns a vector whose lanes share the terms of one element of the result.
+Value LinalgEmitter::reduceAlong(const Point &point, const Loop &inner) {
+  return reducer->reduceNest(reduced, point, lanes, [&](const Point &start) {
+    int64_t width = getStepWidth(inner);
+    auto getTerm = [&](Index position) {
+      return evaluate(start.advance(inner, position), inner, {width});
     };
-    Value sum = reduceLoop(grouped, step,
-                           [&](Index first) { return take(first, step); });
-    if (step > lanes)
-      sum = b.fold(grouped, whole, lanes, sum,
-                   [&](Index first, ValueRange earlier) -> Values {
-                     return {combine(earlier[0], take(first, lanes))};
-                   })[0];
+    auto getEnd = [&] { return inner.size - inner.size % width; };
+    Value total = reducer->reduceLoop(getEnd(), width, width, getTerm);
+    while (width > lanes) {
+      Index begin = getEnd();
+      width = getNextWidth(width, lanes, inner.size);
+      total = b.fold(begin, getEnd(), width, reducer->narrow(total, width),
+                     [&](Index position, ValueRange earlier) -> Values {
+                       return {reducer->combine(earlier[0], getTerm(position))};
+                     })[0];
+    }
+    Index rest = inner.size % lanes;
     auto addRest = [&]() -> Values {
       Lanes used = b.firstLanes(rest, lanes);
-      Value term = evaluate(start.advance(inner, whole), inner, used);
-      return {combine(
-          sum, arith::SelectOp::create(b, used.mask, term, getNeutral()))};
+      Value term = evaluate(start.advance(inner, getEnd()), inner, used);
+      return {reducer->combine(
+          total, arith::SelectOp::create(b, used.mask, term,
+                                         reducer->getNeutral(lanes)))};
     };
-    return b.choose(rest == 0, [&] { return Values{sum}; }, addRest)[0];
+    return b.choose(rest == 0, [&] { return Values{total}; }, addRest)[0];
   });
-  Address address = point.addresses[output];
-  Value initial = b.loadScalar(address);
-  b.storeScalar(combine(initial, reduceLanes(total)), address);
+}
+
+void LinalgEmitter::emitAlong(const Point &point, const Loop &inner) {
+  store(reducer->narrow(reduceAlong(point, inner), 1), point, b.index(1), {1});
+}
+
+/// Emits the iterations of `nest` in groups of `size` if `condition` holds, and
+/// the rest of them one by one.
+void LinalgEmitter::emitGroups(const Nest &nest, Share share, int64_t size,
+                               Value condition,
+                               function_ref<void(const Point &)> emitGroup,
+                               function_ref<void(const Point &)> emitOne) {
+  const Loop &down = nest.loops.back();
+  Interval range = rows ? *rows : share.of(nest.size);
+  nest.forEachRun(space.origin, range, [&](const Point &start, Index count) {
+    Index grouped = b.select(condition, count - count % size, 0);
+    b.loop(0, grouped, size,
+           [&](Index row) { emitGroup(start.advance(down, row)); });
+    b.loop(grouped, count, 1,
+           [&](Index row) { emitOne(start.advance(down, row)); });
+  });
+}
+
+/// Emits an elementwise op with vectors that span several rows. The short loop
+/// is `inner`, or else one along which an input is contiguous.
+bool LinalgEmitter::emitShortRows(const Loop &inner, Share share) {
+  auto tryAcross = [&](const Loop &across, ArrayRef<Loop> others) {
+    Nest nest(b, others);
+    if (nest.loops.empty())
+      return false;
+    std::optional<ShortRows> group =
+        ShortRows::match(space, body, nest.loops.back(), across, registerLanes);
+    if (!group)
+      return false;
+    lanes = fitLanes(registerLanes, across.size);
+    emitGroups(
+        nest, share, group->getGroupSize(), group->buildCondition(),
+        [&](const Point &start) { group->emitGroup(start); },
+        [&](const Point &start) {
+          emitRow(start, across, lanes, b.getWhole());
+        });
+    return true;
+  };
+  if (tryAcross(inner, parallel))
+    return true;
+  if (rows || parallel.empty())
+    return false;
+  SmallVector<Loop, 4> others = parallel;
+  others.back() = inner;
+  return tryAcross(parallel.back(), others);
+}
+
+/// Combining the lanes of one short row takes longer than loading it, so as
+/// many rows as there are lanes share that work.
+bool LinalgEmitter::emitShortReductions(const Loop &inner, Share share) {
+  Nest nest(b, parallel);
+  std::optional<int64_t> vectors = ceilDiv(inner.size, lanes).getConstant();
+  if (!vectors || *vectors * cycles > kMaxShortRowCycles || !reduced.empty() ||
+      nest.loops.empty() || !nest.loops.back().strides[output].is(1))
+    return false;
+  auto emitGroup = [&](const Point &start) {
+    Values totals;
+    for (int64_t row : llvm::seq(lanes))
+      totals.push_back(
+          reduceAlong(start.advance(nest.loops.back(), b.index(row)), inner));
+    store(reducer->narrowEach(totals), start, b.index(1), {lanes});
+  };
+  emitGroups(nest, share, lanes, b.flag(true), emitGroup,
+             [&](const Point &start) { emitAlong(start, inner); });
+  return true;
 }
 
 /// If an input is contiguous along another loop than `inner`, covers both loops
-/// in squares, each of which is first transposed onto the stack.
+/// in tiles, each of which is first transposed onto the stack.
 bool LinalgEmitter::emitTransposing(const Loop &inner, Share share) {
   auto isTransposed = [&](const Loop &loop, unsigned operand) {
     return loop.strides[operand].is(1) && inner.dims[operand] &&
@@ -214,33 +279,48 @@ bool LinalgEmitter::emitTransposing(const Loop &inner, Share share) {
       return isTransposed(loop, operand);
     });
   });
-  if (combiner || lanes == 1 || found == outer.end())
+  if (lanes == 1 || found == outer.end())
     return false;
   Loop down = *found, across = inner;
-  *found = down.getBlocks(lanes);
-  SmallVector<std::pair<unsigned, Address>> squares;
+  // A tile is as many squares as it takes to use whole cache lines.
+  int64_t height = std::max(
+      lanes,
+      fitLanes(getLineElements(body.getArgument(output).getType()), down.size));
+  *found = down.getBlocks(height);
+  SmallVector<std::pair<unsigned, Address>> tiles;
   for (unsigned operand : llvm::seq(output)) {
     if (!isTransposed(down, operand))
       continue;
-    squares.emplace_back(
-        operand,
-        b.allocate(body.getArgument(operand).getType(), lanes * lanes));
+    tiles.emplace_back(operand, b.allocate(body.getArgument(operand).getType(),
+                                           height * lanes));
     down.strides[operand] = b.index(lanes);
     across.strides[operand] = b.index(1);
   }
 
   Nest(b, outer).forEach(space.origin, share, [&](Point corner) {
-    Index firstRow = corner.indices[down.id] = corner.indices[down.id] * lanes;
-    Index rows = getBlockSize(down.size, firstRow, lanes);
+    Index firstRow = corner.indices[down.id] = corner.indices[down.id] * height;
+    Index rows = getBlockSize(down.size, firstRow, height);
     b.vectorLoop(inner.size, lanes, [&](Index column, Lanes used) {
       Point start = corner.advance(inner, column);
-      for (auto [operand, square] : squares) {
-        b.copyTransposed(start.addresses[operand], inner.strides[operand],
-                         used.mask ? inner.size - column : b.index(lanes),
-                         b.firstLanes(rows, lanes), square, lanes);
-        start.addresses[operand] = square;
+      Index columns = used.mask ? inner.size - column : b.index(lanes);
+      // Without loops, LLVM keeps the tile in registers.
+      auto forEachRow = [&](int64_t step, function_ref<void(Index)> emit) {
+        if (!rows.is(height) || used.mask || height > 2 * lanes ||
+            cycles > kMaxCheapCycles)
+          return b.loop(0, rows, step, emit);
+        for (int64_t row = 0; row < height; row += step)
+          emit(b.index(row));
+      };
+      for (auto [operand, tile] : tiles) {
+        Address from = std::exchange(start.addresses[operand], tile);
+        Index stride = inner.strides[operand];
+        forEachRow(lanes, [&, to = tile](Index row) {
+          b.copyTransposed(from + row, stride, columns,
+                           b.firstLanes(getBlockSize(rows, row, lanes), lanes),
+                           to + row * lanes, lanes);
+        });
       }
-      b.loop(0, rows, 1, [&](Index row) {
+      forEachRow(1, [&](Index row) {
         emitAcross(start.advance(down, row), across, used);
       });
     });
@@ -249,22 +329,23 @@ bool LinalgEmitter::emitTransposing(const Loop &inner, Share share) {
 }
 
 void LinalgEmitter::emitNest(const Loop &inner, Share share) {
-  if (!rows && emitTransposing(inner, share))
+  lanes = fitLanes(registerLanes, inner.size);
+  if (inner.isReduction && emitShortReductions(inner, share))
+    return;
+  if (!combiner &&
+      (emitShortRows(inner, share) || (!rows && emitTransposing(inner, share))))
     return;
   Nest nest(b, parallel);
   std::pair<Share, Share> shares =
       share.assign(b.flag(inner.isReduction || !nest.loops.empty()));
-  auto emitRow = [&](const Point &point) {
+  auto emitInner = [&](const Point &point) {
     if (inner.isReduction)
       return emitAlong(point, inner);
-    b.vectorLoop(inner.size, lanes, shares.second,
-                 [&](Index position, Lanes used) {
-                   emitAcross(point.advance(inner, position), inner, used);
-                 });
+    emitRow(point, inner, getStepWidth(inner), shares.second);
   };
   if (rows)
-    return nest.forEach(space.origin, *rows, emitRow);
-  nest.forEach(space.origin, shares.first, emitRow);
+    return nest.forEach(space.origin, *rows, emitInner);
+  nest.forEach(space.origin, shares.first, emitInner);
 }
 
 /// Removes and returns the innermost loop of the largest operand, preferring
@@ -302,7 +383,6 @@ void LinalgEmitter::emitByDensity(const Loop &inner, Share share) {
     isDense = b.both(stride == 1, isDense);
     stride = b.index(1);
   }
-  lanes = fitLanes(lanes, inner.size);
   b.branch(
       isDense, [&] { emitNest(dense, share); },
       [&] { emitNest(inner, share); });
@@ -334,6 +414,7 @@ void LinalgEmitter::emitBlock(const RowBlock &block) {
   Index begin = b.index(block.begin), end = b.index(block.end);
   Loop inner = space.loops.size() > block.depth ? space.loops.back()
                                                 : space.getUnitLoop();
+  isMinor = inner.size.is(1);
   SmallVector<Loop, 4> all = merge(space.loops);
   if (!combiner && all.size() == 1) {
     // The rows run on from one another.

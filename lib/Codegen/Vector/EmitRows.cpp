@@ -25,12 +25,20 @@ struct Totals {
   Index rowBytes;
   /// A block is a multiple of this many rows.
   Index granule;
+  /// The cache that a block may fill with what it writes.
+  int64_t blockBytes;
 };
 
 } // namespace
 
 Totals::Totals(KernelBuilder &b, kernel::RowsOp op, const CpuTarget &target)
-    : cycles(b.index(0)), rowBytes(b.index(1)), granule(b.index(kTileRows)) {
+    : cycles(b.index(0)), rowBytes(b.index(1)), granule(b.index(kTileRows)),
+      blockBytes(target.l2Bytes / 4) {
+  // Only a product gains from more rows than the nearest cache holds.
+  if (op.getBody()->getOps<kernel::MatmulOp>().empty()) {
+    granule = b.index(1);
+    blockBytes = target.l1Bytes / 2;
+  }
   for (RowKernel member : op.getBody()->getOps<RowKernel>()) {
     IterationSpace space = member.buildIterationSpace(b);
     ArrayRef<Loop> outer = ArrayRef(space.loops).take_front(op.getDepth());
@@ -82,7 +90,7 @@ void latebind::emitRows(kernel::RowsOp op, const CpuTarget &target) {
     DenseMap<Type, Value> panelCopies = allocatePanelCopies(b, op);
     Interval own = share.of(totals.rows), room = own;
     Index granules =
-        b.index(target.l2Bytes / 4) / (totals.rowBytes * totals.granule);
+        b.index(totals.blockBytes) / (totals.rowBytes * totals.granule);
     Index step = max(granules, 1) * totals.granule;
     if (std::optional<int64_t> most = op.getRoom()) {
       room = share.of(min(totals.rows, *most));

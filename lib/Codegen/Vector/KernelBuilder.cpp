@@ -2,6 +2,7 @@
 
 #include "KernelBuilder.h"
 
+#include "Shuffles.h"
 #include "latebind/Dialect/Kernel/KernelOps.h"
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -283,14 +284,26 @@ Value KernelBuilder::multiplyAdd(Value x, Value y, Value sum) {
   return vector::FMAOp::create(*this, x, y, sum);
 }
 
+static Value keepExtreme(KernelBuilder &b, arith::CmpFPredicate wins,
+                         Value extreme, Value next) {
+  Value winner = arith::SelectOp::create(
+      b, arith::CmpFOp::create(b, wins, next, extreme), next, extreme);
+  // To choose the NaN whose bits are all set takes only an `or`.
+  auto element = cast<FloatType>(getElementTypeOrSelf(next));
+  Value nan = arith::ConstantFloatOp::create(
+      b, element, APFloat::getAllOnesValue(element.getFloatSemantics()));
+  if (isa<VectorType>(next.getType()))
+    nan = b.splat(nan, getLaneCount(next));
+  Value isNaN = arith::CmpFOp::create(b, arith::CmpFPredicate::UNO, next, next);
+  return arith::SelectOp::create(b, isNaN, nan, winner);
+}
+
 Value KernelBuilder::maximum(Value greatest, Value next) {
-  using Predicate = arith::CmpFPredicate;
-  Value larger = arith::SelectOp::create(
-      *this, arith::CmpFOp::create(*this, Predicate::OGT, next, greatest), next,
-      greatest);
-  return arith::SelectOp::create(
-      *this, arith::CmpFOp::create(*this, Predicate::UNO, next, next), next,
-      larger);
+  return keepExtreme(*this, arith::CmpFPredicate::OGT, greatest, next);
+}
+
+Value KernelBuilder::minimum(Value least, Value next) {
+  return keepExtreme(*this, arith::CmpFPredicate::OLT, least, next);
 }
 
 //===----------------------------------------------------------------------===//
@@ -415,14 +428,7 @@ void KernelBuilder::copyTransposed(Address from, Index fromStride, Index rows,
   for (int64_t row : llvm::seq(count))
     square.push_back(
         load(from + min(rows - 1, row) * fromStride, /*stride=*/1, columns));
-  // Each round rotates the bits of an element's number by one.
-  for (int64_t round = 1; round < count; round *= 2) {
-    Values next(count);
-    for (int64_t pair : llvm::seq(count / 2))
-      std::tie(next[pair], next[count / 2 + pair]) =
-          unzip(square[2 * pair], square[2 * pair + 1]);
-    square = next;
-  }
+  transposeSquare(*this, square);
   for (auto [row, vector] : llvm::enumerate(square))
     store(vector, to + index(toStride) * row, /*stride=*/1, {count});
 }

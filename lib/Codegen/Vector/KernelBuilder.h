@@ -148,6 +148,7 @@ public:
   /// Keeps a NaN, as `arith.maximumf` does, but does not order the two zeros,
   /// which would take twice as long.
   mlir::Value maximum(mlir::Value greatest, mlir::Value next);
+  mlir::Value minimum(mlir::Value least, mlir::Value next);
 
   /// Returns the first element of `memref`, and appends its strides.
   Address flatten(mlir::Value memref, llvm::SmallVectorImpl<Index> &strides);

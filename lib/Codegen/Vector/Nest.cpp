@@ -72,13 +72,24 @@ void Nest::forEach(const Point &start, Interval range,
   if (loops.size() <= 1)
     return b.loop(range.begin, range.end, 1,
                   [&](Index position) { body(at(start, position)); });
+  forEachRun(start, range, [&](const Point &first, Index count) {
+    b.loop(0, count, 1, [&](Index position) {
+      body(first.advance(loops.back(), position));
+    });
+  });
+}
+
+void Nest::forEachRun(const Point &start, Interval range,
+                      function_ref<void(const Point &, Index)> body) const {
+  KernelBuilder &b = *size.builder;
   const Loop &inner = loops.back();
+  if (loops.size() == 1)
+    return body(start.advance(inner, range.begin), range.end - range.begin);
   Nest outer(b, ArrayRef(loops).drop_back());
   Index length = max(inner.size, 1);
   b.loop(range.begin / length, ceilDiv(range.end, length), 1, [&](Index row) {
-    Point first = outer.at(start, row);
-    b.loop(max(range.begin - row * length, 0),
-           min(range.end - row * length, length), 1,
-           [&](Index position) { body(first.advance(inner, position)); });
+    Index first = max(range.begin - row * length, 0);
+    body(outer.at(start, row).advance(inner, first),
+         min(range.end - row * length, length) - first);
   });
 }

@@ -28,6 +28,10 @@ public:
                llvm::function_ref<void(const Point &)> body) const;
   void forEach(const Point &start, Interval range,
                llvm::function_ref<void(const Point &)> body) const;
+  /// Covers `range` with runs of the innermost loop, of which there must be
+  /// one. `body` is given the start and the length of each.
+  void forEachRun(const Point &start, Interval range,
+                  llvm::function_ref<void(const Point &, Index)> body) const;
 
   llvm::SmallVector<Loop, 2> loops;
   Index size;

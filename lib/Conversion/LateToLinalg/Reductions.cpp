@@ -70,25 +70,29 @@ static Tensor lowerArgReduce(OpTy op, LoweringContext &context) {
   const Tensor &input = context.operands[0];
   int64_t axis = wrapAxis(op.getAxis(), input.getRank());
   Tensor extreme = tensors.reduceKeepingDims(input, axis, Extreme);
+  // Twice as many narrow places fit in a vector.
+  std::optional<int64_t> size = input.dims[axis].getConstant();
+  DType placeType = size && llvm::isInt<32>(*size) ? DType::I32 : context.dtype;
   Value nowhere = scalar::fromIndex(
-      tensors.getBuilder(), tensors.getIndex(input.dims[axis]), context.dtype);
+      tensors.getBuilder(), tensors.getIndex(input.dims[axis]), placeType);
 
-  Tensor places =
-      tensors.map({input, extreme}, input.dims, context.dtype,
-                  [&](ScalarBuilder &b, ValueRange x) {
-                    Value here = scalar::fromIndex(
-                        b, linalg::IndexOp::create(b, axis), context.dtype);
-                    Value matches = scalar::compare(b, Comparison::Equal,
-                                                    input.dtype, x[0], x[1]);
-                    return arith::SelectOp::create(b, matches, here, nowhere);
-                  });
+  Tensor places = tensors.map(
+      {input, extreme}, input.dims, placeType,
+      [&](ScalarBuilder &b, ValueRange x) {
+        Value here =
+            scalar::fromIndex(b, linalg::IndexOp::create(b, axis), placeType);
+        Value matches =
+            scalar::compare(b, Comparison::Equal, input.dtype, x[0], x[1]);
+        return arith::SelectOp::create(b, matches, here, nowhere);
+      });
   return tensors.map(
       tensors.reduce(places, axis, Combiner::Min), context.shape, context.dtype,
       [&](ScalarBuilder &b, ValueRange x) {
         Value isFound =
-            scalar::compare(b, Comparison::Less, context.dtype, x[0], nowhere);
-        return arith::SelectOp::create(b, isFound, x[0],
-                                       scalar::constant(b, x[0].getType(), 0));
+            scalar::compare(b, Comparison::Less, placeType, x[0], nowhere);
+        Value place = arith::SelectOp::create(
+            b, isFound, x[0], scalar::constant(b, x[0].getType(), 0));
+        return scalar::convert(b, place, placeType, context.dtype);
       });
 }
 

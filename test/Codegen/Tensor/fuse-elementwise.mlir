@@ -38,6 +38,20 @@ func.func @not_twice(%x: !row, %empty: !row) -> (!row, !row) {
   return %a, %b : !row, !row
 }
 
+// The input is in memory for its sum, so each reader can negate it again.
+// CHECK-LABEL: @cheap_twice
+// CHECK: arith.negf
+// CHECK-NEXT: math.absf
+// CHECK: arith.negf
+// CHECK-NEXT: math.exp
+func.func @cheap_twice(%x: !row, %empty: !row, %zero: tensor<f32>) -> (tensor<f32>, !row, !row) {
+  %sum = linalg.reduce { arith.addf } ins(%x : !row) outs(%zero : tensor<f32>) dimensions = [0]
+  %negated = linalg.negf ins(%x : !row) outs(%empty : !row) -> !row
+  %a = linalg.abs ins(%negated : !row) outs(%empty : !row) -> !row
+  %b = linalg.exp ins(%negated : !row) outs(%empty : !row) -> !row
+  return %sum, %a, %b : tensor<f32>, !row, !row
+}
+
 // CHECK-LABEL: @through_views
 // CHECK: native.stretch %arg0
 // CHECK: linalg.generic

@@ -12,6 +12,8 @@ from linalg_harness import Library, entry, fill, generic, sample, tensor
 
 random = np.random.default_rng(0)
 SIZES = [0, 1, 3, 16, 37]
+LONG = 128 + 64 + 32 + 16 + 8 + 3
+SUM = "%y = arith.addf %acc, %x0 : f32"
 cases = {}
 
 
@@ -54,8 +56,7 @@ add(
 )
 for kept in "", "a", "b", "c", "ab", "ac", "bc":
     spec = f"abc->{kept}"
-    body = "%y = arith.addf %acc, %x0 : f32"
-    add(spec, "f32", body, lambda x, spec=spec: np.einsum(spec, x) + 2, "2.0")
+    add(spec, "f32", SUM, lambda x, spec=spec: np.einsum(spec, x) + 2, "2.0")
 for axis, kept in enumerate("ba"):
     add(
         f"ab->{kept}",
@@ -72,16 +73,44 @@ for axis, kept in enumerate("ba"):
         127,
         {"a": 5},
     )
+# A size that is known takes steps of each width in turn.
+for kept in "ab":
+    spec = f"ab->{kept}"
+    add(spec, "f32", SUM, lambda x, spec=spec: np.einsum(spec, x), "0.0", {"b": LONG})
+add("ab,b->ab", "i8", "%y = arith.addi %x0, %x1 : i8", np.add, None, {"b": LONG})
+# Short rows are summed in groups, and the last few alone.
+for width in 3, 10:
+    add("ab->a", "f32", SUM, lambda x: x.sum(1), "0.0", {"b": width})
+# The columns of a short row take turns if the body reads their index.
+add(
+    "ab,a->ab",
+    "i32",
+    """%j = linalg.index 1 : index
+       %column = arith.index_cast %j : index to i32
+       %scaled = arith.muli %x1, %column : i32
+       %y = arith.addi %x0, %scaled : i32""",
+    lambda x, y: x + y[:, None] * np.arange(3, dtype="i4"),
+    None,
+    {"b": 3},
+)
 
 library = Library("".join(case[0] for case in cases.values()))
 for name, (_, spec, element, static, reference) in cases.items():
     operands = spec.split("->")[0].split(",")
     free = sorted(set("".join(operands)) - set(static))
-    for choice in itertools.product(SIZES, repeat=len(free)):
+    longest = [3] * (len(free) - 1) + [LONG]
+    for choice in [*itertools.product(SIZES, repeat=len(free)), longest]:
         sizes = static | dict(zip(free, choice, strict=True))
         inputs = [sample(random, axes, element, sizes) for axes in operands]
         inputs[-1][inputs[-1] == 0] = 5
         library.check(name, reference(*inputs), *inputs)
+
+# The sum of a row has the same bits whatever rows are beside it.
+for name, (_, spec, _, static, _) in cases.items():
+    if spec == "ab->a" and "b" in static:
+        x = random.normal(size=(37, static["b"])).astype("f4")
+        alone = [library.run(name, row[None], like=row)[0] for row in x]
+        np.testing.assert_array_equal(library.run(name, x, like=x[0]), alone)
 
 # Long sums stay accurate, whether the lanes run along them or across them.
 if "plain-loops" not in sys.argv:

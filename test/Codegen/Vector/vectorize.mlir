@@ -3,12 +3,27 @@
 #same = affine_map<(i) -> (i)>
 
 // CHECK-LABEL: @merges_loops
+// Four registers take turns at the steps of a polynomial.
+// CHECK: scf.for {{.*}} step %c32
+// CHECK-NEXT: vector.load {{.*}} vector<32xf32>
 // CHECK: scf.for {{.*}} step %c8
-// CHECK-NEXT: vector.load {{.*}} vector<8xf32>
+// CHECK: vector.load {{.*}} vector<8xf32>
 // CHECK-NOT: scf.for
 // CHECK: vector.maskedstore
 func.func @merges_loops(%x: memref<?x3xf32>, %y: memref<?x3xf32>) {
   linalg.exp ins(%x : memref<?x3xf32>) outs(%y : memref<?x3xf32>)
+  return
+}
+
+// Eight rows of three fill three vectors.
+// CHECK-LABEL: @short_rows
+// CHECK: scf.for {{.*}} step %c8
+// CHECK-COUNT-3: arith.addf {{.*}} vector<8xf32>
+// CHECK-COUNT-3: vector.store {{.*}} vector<8xf32>
+func.func @short_rows(%x: memref<?x3xf32>, %bias: memref<3xf32>, %y: memref<?x3xf32>) {
+  linalg.elementwise kind=#linalg.elementwise_kind<add>
+      indexing_maps = [affine_map<(i, j) -> (i, j)>, affine_map<(i, j) -> (j)>, affine_map<(i, j) -> (i, j)>]
+      ins(%x, %bias : memref<?x3xf32>, memref<3xf32>) outs(%y : memref<?x3xf32>)
   return
 }
 
