@@ -175,7 +175,7 @@ kernel::TilingAttr AttentionEmitter::getTiling(int64_t rows, int64_t vectors,
   return kernel::TilingAttr::get(
       b.getContext(), rows, vectors, lanes, /*rowPanels=*/1,
       /*blockTiles=*/kWorkspace, blockDepth, /*rowPrefetch=*/0,
-      /*depthLanes=*/1, /*depthRun=*/1, /*panels=*/1);
+      /*depthLanes=*/1, /*depthRun=*/1, /*panels=*/1, /*rowSkipsZeros=*/false);
 }
 
 /// Returns a tiling for one row, whose tiles are equally wide.
