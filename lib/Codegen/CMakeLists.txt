@@ -62,6 +62,7 @@ latebind_library(LatebindCodegen PRECOMPILED
   Routines/FirstEqual.cpp
   Routines/Interleave.cpp
   Routines/Keys.cpp
+  Routines/Resample.cpp
   Routines/RoutineBuilder.cpp
   Routines/Routines.cpp
   Routines/Scan.cpp

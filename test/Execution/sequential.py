@@ -56,6 +56,16 @@ for kind in ("", "sum", "max"):
         )
 
 
+for kind in ("min", "max"):
+    base, updates = data(5, 19), data(4, 19)
+    base[2, :3] = updates[0, 2:5] = np.nan
+    suite.add(
+        lambda *x, kind=kind: op(f"scatter {{}}, {{}}, {{}} by {kind}", *x),
+        lambda *x, kind=kind: scatter(*x, UFUNCS[kind]),
+        (base, rows, updates),
+    )
+
+
 def edit_often(base, rows, updates, scatter, add):
     """Versions on either side of a cut in the chain are read after later edits."""
     versions = [base]

@@ -50,6 +50,13 @@ Values RoutineBuilder::repeatWhile(ValueRange initial,
   return op.getResults();
 }
 
+void RoutineBuilder::forEachGroup(Interval items, int64_t size,
+                                  function_ref<void(Index, int64_t)> body) {
+  Index grouped = items.end - (items.end - items.begin) % size;
+  loop(items.begin, grouped, size, [&](Index first) { body(first, size); });
+  loop(grouped, items.end, 1, [&](Index item) { body(item, 1); });
+}
+
 Values RoutineBuilder::foldVectors(
     Index size, int64_t lanes, ValueRange initial,
     function_ref<Values(Index, Lanes, ValueRange)> body) {

@@ -25,6 +25,9 @@ public:
                      llvm::function_ref<mlir::Value(mlir::ValueRange)> holds,
                      llvm::function_ref<Values(mlir::ValueRange)> step);
 
+  /// Covers `items` with groups of `size`, and then with groups of one.
+  void forEachGroup(Interval items, int64_t size,
+                    llvm::function_ref<void(Index first, int64_t size)> body);
   /// `vectorLoop`, for a body that carries values.
   Values
   foldVectors(Index size, int64_t lanes, mlir::ValueRange initial,

@@ -31,8 +31,8 @@ template <typename Visit>
 static void forEachRoutineClass(Visit visit) {
   using namespace native;
   std::apply([&](auto... classes) { (visit(classes), ...); },
-             std::tuple<FftOp, FirstEqualOp, InterleaveOp, ScanOp, TopKOp,
-                        TruePositionsOp>());
+             std::tuple<FftOp, FirstEqualOp, InterleaveOp, ResampleOp, ScanOp,
+                        TopKOp, TruePositionsOp>());
 }
 
 //===----------------------------------------------------------------------===//

@@ -15,6 +15,7 @@ namespace native {
 class FftOp;
 class FirstEqualOp;
 class InterleaveOp;
+class ResampleOp;
 class ScanOp;
 class TopKOp;
 class TruePositionsOp;
@@ -52,6 +53,7 @@ llvm::SmallVector<Scratch> getScratch(RoutineBuilder &b, native::TopKOp op);
 void emitRoutine(native::FftOp op, const RoutineContext &context);
 void emitRoutine(native::FirstEqualOp op, const RoutineContext &context);
 void emitRoutine(native::InterleaveOp op, const RoutineContext &context);
+void emitRoutine(native::ResampleOp op, const RoutineContext &context);
 void emitRoutine(native::ScanOp op, const RoutineContext &context);
 void emitRoutine(native::TopKOp op, const RoutineContext &context);
 void emitRoutine(native::TruePositionsOp op, const RoutineContext &context);

@@ -107,11 +107,9 @@ void ScanEmitter::emit() {
     });
 
   b.parallel(b.select(b.index(1) < rows, cycles, 0), [&](Share share) {
-    Interval own = share.of(rows);
-    Index grouped = own.end - (own.end - own.begin) % kScansInFlight;
-    b.loop(own.begin, grouped, kScansInFlight,
-           [&](Index row) { emitInRegisters(row, kScansInFlight); });
-    b.loop(grouped, own.end, 1, [&](Index row) { emitInRegisters(row, 1); });
+    b.forEachGroup(
+        share.of(rows), kScansInFlight,
+        [&](Index row, int64_t count) { emitInRegisters(row, count); });
   });
 }
 

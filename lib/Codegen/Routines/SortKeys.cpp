@@ -15,19 +15,9 @@ static constexpr int64_t kRankedPerLaneByte = 8;
 static constexpr int64_t kDigitBits = 8;
 static constexpr int64_t kDigitValues = 1 << kDigitBits;
 
-/// The keys that a radix sort takes at a time.
+/// A load may have to wait for the addresses of all earlier stores, so the
+/// radix sort loads this many keys before it stores any.
 static constexpr int64_t kKeysAtOnce = 8;
-
-/// Covers `[begin, end)` with groups of items and then single ones. A load may
-/// have to wait for the addresses of all earlier stores, so `body` should make
-/// all the loads of a group first.
-static void forEachGroup(RoutineBuilder &b, Index begin, Index end,
-                         function_ref<void(Index, int64_t size)> body) {
-  Index grouped = end - (end - begin) % kKeysAtOnce;
-  b.loop(begin, grouped, kKeysAtOnce,
-         [&](Index first) { body(first, kKeysAtOnce); });
-  b.loop(grouped, end, 1, [&](Index item) { body(item, 1); });
-}
 
 static Values loadScalars(RoutineBuilder &b, Address first, int64_t count) {
   return llvm::map_to_vector(llvm::seq(count), [&](int64_t item) {
@@ -103,13 +93,14 @@ static Index sortByDigits(RoutineBuilder &b, const KeyList &list, Index count,
   b.loop(0, digits * kDigitValues, lanes, [&](Index first) {
     b.store(b.zeros(counter, lanes), counters + first, 1, {lanes});
   });
-  forEachGroup(b, b.index(0), count, [&](Index first, int64_t size) {
-    Values keys = loadScalars(b, list.keys + first, size);
-    b.loop(0, digits, 1, [&](Index digit) {
-      for (Value key : keys)
-        increment(getCounter(key, digit));
-    });
-  });
+  b.forEachGroup({b.index(0), count}, kKeysAtOnce,
+                 [&](Index first, int64_t size) {
+                   Values keys = loadScalars(b, list.keys + first, size);
+                   b.loop(0, digits, 1, [&](Index digit) {
+                     for (Value key : keys)
+                       increment(getCounter(key, digit));
+                   });
+                 });
 
   auto distribute = [&](Index digit, Index from) {
     Address own = counters + digit * kDigitValues;
@@ -120,16 +111,18 @@ static Index sortByDigits(RoutineBuilder &b, const KeyList &list, Index count,
              return {b.add(start[0], size)};
            });
     Index to = list.half - from;
-    forEachGroup(b, from, from + count, [&](Index first, int64_t size) {
-      Values keys = loadScalars(b, list.keys + first, size), places;
-      for (Value key : keys)
-        places.push_back(increment(getCounter(key, digit)));
-      Values positions = loadScalars(b, list.positions + first, size);
-      for (auto [key, position, place] : llvm::zip(keys, positions, places)) {
-        b.storeScalar(key, list.keys + to + b.toIndex(place));
-        b.storeScalar(position, list.positions + to + b.toIndex(place));
-      }
-    });
+    b.forEachGroup(
+        {from, from + count}, kKeysAtOnce, [&](Index first, int64_t size) {
+          Values keys = loadScalars(b, list.keys + first, size), places;
+          for (Value key : keys)
+            places.push_back(increment(getCounter(key, digit)));
+          Values positions = loadScalars(b, list.positions + first, size);
+          for (auto [key, position, place] :
+               llvm::zip(keys, positions, places)) {
+            b.storeScalar(key, list.keys + to + b.toIndex(place));
+            b.storeScalar(position, list.positions + to + b.toIndex(place));
+          }
+        });
     return Values{to.value};
   };
   return b.index(

@@ -8,11 +8,24 @@ using namespace mlir;
 using namespace latebind;
 using namespace latebind::late;
 
+/// Merges the dims before `axis`, and those after it.
+static Dims mergeAround(ArrayRef<Dim> shape, int64_t axis) {
+  axis = wrapAxis(axis, shape.size());
+  return {product(shape.take_front(axis)), shape[axis],
+          product(shape.drop_front(axis + 1))};
+}
+
+static Tensor lowerResample(ResampleOp op, LoweringContext &context) {
+  ArrayRef<Tensor> x = context.operands;
+  Tensor input =
+      context.tensors.reshape(x[0], mergeAround(x[0].dims, op.getAxis()));
+  return callRoutine<native::ResampleOp>(
+      context, {input.value, x[1].value, x[2].value},
+      mergeAround(context.shape, op.getAxis()));
+}
+
 static Tensor lowerScan(ScanOp op, LoweringContext &context) {
-  ArrayRef<Dim> dims = context.shape;
-  int64_t axis = wrapAxis(op.getAxis(), dims.size());
-  Dims shape = {product(dims.take_front(axis)), dims[axis],
-                product(dims.drop_front(axis + 1))};
+  Dims shape = mergeAround(context.shape, op.getAxis());
   return callRoutine<native::ScanOp>(
       context, context.tensors.reshape(context.operands[0], shape).value, shape,
       scalar::getKind(getCombiner(op.getKind()), context.dtype),
@@ -47,6 +60,7 @@ static Tensor lowerFft(FftOp op, LoweringContext &context) {
 void late::addRoutineLowerings(Lowerings &lowerings) {
   lowerings.add<FftOp>(lowerFft);
   lowerings.add<FirstEqualOp>(lowerSearch<native::FirstEqualOp>);
+  lowerings.add<ResampleOp>(lowerResample);
   lowerings.add<ScanOp>(lowerScan);
   lowerings.add<TopKOp>(lowerSearch<native::TopKOp>);
   lowerings.add<TruePositionsOp>(lowerSearch<native::TruePositionsOp>);

@@ -31,6 +31,26 @@ static Value repeat(ScalarBuilder &b, Value from, Value to, Value tensor,
   return loop.getResult(0);
 }
 
+/// An extreme keeps a NaN, but not the order of the two zeros, which would take
+/// twice as long.
+static Value combineUpdate(ScalarBuilder &b, Reduction kind, DType dtype,
+                           Value old, Value update) {
+  if (!isFloat(dtype) || (kind != Reduction::Min && kind != Reduction::Max))
+    return scalar::combine(b, getCombiner(kind), dtype, old, update);
+  Value wins = scalar::compare(
+      b, kind == Reduction::Min ? Comparison::Less : Comparison::Greater, dtype,
+      update, old);
+  Value isNaN = scalar::compare(b, Comparison::NotEqual, dtype, update, update);
+  // Setting every bit makes a NaN. A second select would become a masked store,
+  // which is slow on AMD's AVX2.
+  Type bits = b.getIntegerType(8 * getByteWidth(dtype));
+  Value best = arith::BitcastOp::create(
+      b, bits, arith::SelectOp::create(b, wins, update, old));
+  return arith::BitcastOp::create(
+      b, old.getType(),
+      arith::OrIOp::create(b, best, arith::ExtSIOp::create(b, bits, isNaN)));
+}
+
 /// Works on the base as it is, with no reshape, so that a loop which carries it
 /// can keep it in one buffer.
 static Tensor lowerScatter(ScatterOp op, LoweringContext &context) {
@@ -46,8 +66,7 @@ static Tensor lowerScatter(ScatterOp op, LoweringContext &context) {
   sizes[0] = b.getIndexAttr(1);
   SmallVector<OpFoldResult> strides(sizes.size(), b.getIndexAttr(1));
   auto combine = [&](ScalarBuilder &b, Value old, Value update) {
-    return scalar::combine(b, getCombiner(*op.getKind()), context.dtype, old,
-                           update);
+    return combineUpdate(b, *op.getKind(), context.dtype, old, update);
   };
 
   auto updateElement = [&](Value base, Value row, Value step) -> Value {

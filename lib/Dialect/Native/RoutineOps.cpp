@@ -63,6 +63,21 @@ LogicalResult InterleaveOp::verify() {
   return success();
 }
 
+LogicalResult ResampleOp::verify() {
+  Type element = getInit().getType().getElementType();
+  auto isTable = [&](Value input, int64_t rank, Type holds) {
+    ShapedType type = getOnlyType(input, rank);
+    return type && type.getElementType() == holds;
+  };
+  if (getInputs().size() != 3 || !isa<FloatType>(element) ||
+      !isTable(getInit(), 3, element) || !isTable(getInputs()[0], 3, element) ||
+      !isTable(getInputs()[1], 2, IntegerType::get(getContext(), 32)) ||
+      !isTable(getInputs()[2], 2, element))
+    return emitOpError(
+        "needs floats of rank 3, and matrices of i32 indices and of weights");
+  return success();
+}
+
 LogicalResult ScanOp::verify() {
   ShapedType input = getOnlyType(getInputs(), 3);
   if (!input ||

@@ -9,7 +9,7 @@ include "mlir/Interfaces/DestinationStyleOpInterface.td"
 include "mlir/Interfaces/SideEffectInterfaces.td"
 
 // A routine writes all of `init` and never reads it. Each row, along the first
-// dim of the inputs, is a problem of its own. Bufferization makes the operands
+// dim of the first input, is a problem of its own. Bufferization makes the operands
 // contiguous, and adds `scratch` with a row for each thread that may take part.
 class Native_RoutineOp<string mnemonic, dag options = (ins),
                        string optionsFormat = "">
@@ -82,6 +82,19 @@ def Native_InterleaveOp : Native_RoutineOp<"interleave"> {
     ```mlir
     %rgba = native.interleave ins(%rgb, %a : tensor<?x3xf32>, tensor<?x1xf32>)
         outs(%empty : tensor<?x4xf32>) -> tensor<?x4xf32>
+    ```
+  }];
+}
+
+def Native_ResampleOp : Native_RoutineOp<"resample"> {
+  let summary = "Weighted sums along the middle one of three dims";
+  let description = [{
+    The inputs are those of `late.resample`.
+
+    ```mlir
+    %y = native.resample ins(%x, %indices, %weights
+            : tensor<?x9x3xf32>, tensor<2x4xi32>, tensor<2x4xf32>)
+        outs(%empty : tensor<?x4x3xf32>) -> tensor<?x4x3xf32>
     ```
   }];
 }

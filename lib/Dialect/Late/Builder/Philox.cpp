@@ -237,5 +237,7 @@ Tensor graph::shuffleRows(const PhiloxStream &stream, Tensor x) {
     Tensor own = gather(now[0], row), other = gather(now[0], partner);
     return Tensors{put(put(now[0], row, other), partner, own)};
   };
-  return gather(x, reshape(forLoop(count, rows, swap)[0], {count}));
+  // The swaps miss the cache, so the order is kept narrow.
+  Tensor order = range(0, Size::of(x, 0).toScalar(x.getBuilder(), 32));
+  return gather(x, reshape(forLoop(count, order, swap)[0], {count}));
 }

@@ -129,11 +129,14 @@ private:
     return shift == 0 ? scaled : scaled + shift;
   }
 
-  /// Past an edge, takes the pixel at the edge.
-  Tensor take(Tensor places) {
+  /// Past an edge, gives the pixel at the edge.
+  Tensor toIds(Tensor places) {
     Tensor ids = convert(places, b.getOpBuilder().getI32Type());
-    Tensor pixels = gather(
-        x, maximum(minimum(ids, (oldSize - 1).toScalar(b, 32)), 0), axis);
+    return maximum(minimum(ids, (oldSize - 1).toScalar(b, 32)), 0);
+  }
+
+  Tensor take(Tensor places) {
+    Tensor pixels = gather(x, toIds(places), axis);
     return finish ? finish(pixels) : pixels;
   }
 
@@ -152,11 +155,13 @@ private:
     return floor(starts) + toColumn(countTo(length * mostScale + 1));
   }
 
+  Tensor resample(Tensor ids, Tensor weights) {
+    return b.create<ResampleOp>(real, x, ids, weights, axis);
+  }
+
   /// A pixel of no weight takes no part, even if it is NaN.
   Tensor mix(Tensor spans, Tensor weights) {
-    Tensor factors = spread(weights);
-    Tensor terms = select(equal(factors, 0), 0, take(spans) * factors);
-    return reduce(Reduction::Sum, terms, SmallVector<int64_t>{axis});
+    return resample(select(equal(weights, 0), -1, toIds(spans)), weights);
   }
 
   Tensor takeNearest() {
@@ -192,14 +197,7 @@ private:
       weights =
           weights / reduce(Reduction::Sum, weights, SmallVector<int64_t>{0});
     }
-    auto buildTerm = [&](int64_t tap) {
-      Tensor pixels = take(slice(taps, Slice::at(tap)));
-      return pixels * spread(slice(weights, Slice::at(tap)));
-    };
-    Tensor total = buildTerm(0);
-    for (int64_t tap : {1, 2, 3})
-      total = total + buildTerm(tap);
-    return total;
+    return resample(toIds(taps), weights);
   }
 
   Tensor averageAreas() {

@@ -37,3 +37,18 @@ InferredFacts ResizeOp::inferFacts(ShapeSolver &solver,
                                    ArrayRef<TensorFacts> operands) {
   return inferResize(solver, operands[0], operands[1], getAxes());
 }
+
+InferredFacts ResampleOp::inferFacts(ShapeSolver &solver,
+                                     ArrayRef<TensorFacts> operands) {
+  InferredFacts table =
+      inferSetShape(solver, operands[1], {Dim::unknown(), Dim::unknown()});
+  if (succeeded(table))
+    table = inferSetShape(solver, operands[2], *table->dims);
+  if (failed(table) || failed(inferAlongAxis(solver, operands[0], getAxis())))
+    return failure();
+  if (!operands[0].hasRank())
+    return TensorFacts::unranked();
+  Dims shape = *operands[0].dims;
+  shape[*normalizeAxis(solver, getAxis(), shape.size())] = table->dims->back();
+  return TensorFacts::ranked(shape);
+}

@@ -62,4 +62,29 @@ def Late_ResizeOp : Late_TensorOp<"resize", [
   let hasVerifier = 1;
 }
 
+def Late_ResampleOp : Late_TensorOp<"resample", [
+    AllElementTypesMatch<["input", "weights", "result"]>]> {
+  let summary = "Weighted sums of a few places along an axis";
+  let description = [{
+    `indices` and `weights` are both `[taps, new]`. Place `i` of the result is
+    the sum of `weights[t, i]` times place `indices[t, i]` of the input, over
+    all `t`. A tap whose index is outside the axis takes no part.
+
+    ```mlir
+    %y = late.resample %x, %indices, %weights axis 1
+        : (tensor<?x9x3xf32>, tensor<2x4xi32>, tensor<2x4xf32>)
+        -> tensor<?x4x3xf32>
+    ```
+  }];
+  let arguments = (ins Late_FloatTensor:$input,
+                       Late_TensorOf<[I32], "tensor of i32">:$indices,
+                       Late_FloatTensor:$weights, SI64Attr:$axis);
+  let results = (outs Late_FloatTensor:$result);
+  let assemblyFormat = [{
+    $input `,` $indices `,` $weights `axis` $axis attr-dict
+    `:` custom<SharedType>(type($input), type($indices), type($weights),
+                           type($result))
+  }];
+}
+
 #endif // LATEBIND_DIALECT_LATE_IR_RESIZEOPS_TD
