@@ -2,10 +2,10 @@
 
 #include "Butterflies.h"
 
+#include "../Vector/Shuffles.h"
 #include "latebind/Support/UnitRoot.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
-#include "mlir/Dialect/Vector/IR/VectorOps.h"
 
 using namespace mlir;
 using namespace latebind;
@@ -22,13 +22,6 @@ template <typename Op>
 static ComplexLanes combineParts(const ComplexLanes &x, const ComplexLanes &y) {
   return {x.builder, Op::create(*x.builder, x.real, y.real),
           Op::create(*x.builder, x.imag, y.imag)};
-}
-
-static ComplexLanes shuffleParts(const ComplexLanes &x, const ComplexLanes &y,
-                                 ArrayRef<int64_t> mask) {
-  return {x.builder,
-          vector::ShuffleOp::create(*x.builder, x.real, y.real, mask),
-          vector::ShuffleOp::create(*x.builder, x.imag, y.imag, mask)};
 }
 
 ComplexLanes ComplexLanes::operator+(const ComplexLanes &other) const {
@@ -58,9 +51,10 @@ ComplexLanes ComplexLanes::conjugate() const {
 }
 
 ComplexLanes ComplexLanes::reverseLanes() const {
-  int64_t lanes = cast<VectorType>(real.getType()).getNumElements();
-  return shuffleParts(*this, *this,
-                      llvm::to_vector(llvm::reverse(llvm::seq(lanes))));
+  int64_t lanes = getLaneCount(real);
+  auto mirror = [&](int64_t lane) { return lanes - 1 - lane; };
+  return {builder, pickLanes(*builder, real, lanes, mirror),
+          pickLanes(*builder, imag, lanes, mirror)};
 }
 
 /// Multiplies by `getUnitRoot(length, turns)`, for less than half a turn.
@@ -122,22 +116,12 @@ SmallVector<ComplexLanes> latebind::emitButterfly(ArrayRef<ComplexLanes> x) {
   return bins;
 }
 
-/// Each round swaps one bit of an element's lane with that bit of its vector's
-/// number. Only the rounds of high bits cross the halves of a register.
 void latebind::transposeSquare(MutableArrayRef<ComplexLanes> square) {
-  int64_t lanes = square.size();
-  for (int64_t bit = 1; bit < lanes; bit *= 2) {
-    SmallVector<int64_t> low, high;
-    for (int64_t lane : llvm::seq(lanes)) {
-      low.push_back(lane & bit ? lanes + lane - bit : lane);
-      high.push_back(low.back() + bit);
-    }
-    for (int64_t row : llvm::seq(lanes)) {
-      if (row & bit)
-        continue;
-      ComplexLanes first = square[row], second = square[row + bit];
-      square[row] = shuffleParts(first, second, low);
-      square[row + bit] = shuffleParts(first, second, high);
-    }
+  for (Value ComplexLanes::*part : {&ComplexLanes::real, &ComplexLanes::imag}) {
+    SmallVector<Value> rows = llvm::map_to_vector(
+        square, [&](const ComplexLanes &z) { return z.*part; });
+    transposeSquare(*square.front().builder, rows);
+    for (auto [z, row] : llvm::zip(square, rows))
+      z.*part = row;
   }
 }

@@ -1,9 +1,8 @@
 //===- Interleave.cpp - Joins matrices of a few columns -------------------===//
 
+#include "../Vector/Shuffles.h"
 #include "Routines.h"
 #include "latebind/Dialect/Native/NativeOps.h"
-
-#include "mlir/Dialect/Vector/IR/VectorOps.h"
 
 using namespace mlir;
 using namespace latebind;
@@ -12,34 +11,26 @@ static int64_t countColumns(Value matrix) {
   return cast<ShapedType>(matrix.getType()).getDimSize(1);
 }
 
-/// Joins `count` rows from `row` on. Each column of a matrix makes one vector
-/// of that many lanes, which holds a stretch of its memory.
+/// Joins `count` rows from `row` on, with vectors of that many lanes.
 static void interleaveRows(RoutineBuilder &b, native::InterleaveOp op,
                            Index row, int64_t count) {
-  int64_t width = countColumns(op.getInit()), firstColumn = 0;
-  KernelBuilder::Values results(
-      width, b.zeros(getElementTypeOrSelf(op.getInit()), count));
-  auto unchanged = llvm::to_vector(llvm::seq(count));
+  int64_t width = countColumns(op.getInit());
+  KernelBuilder::Values sources;
+  // For each element of the result, its place among the lanes of `sources`.
+  SmallVector<int64_t> origins(width * count);
   for (Value input : op.getInputs()) {
-    int64_t columns = countColumns(input);
-    for (int64_t first = 0; first < columns * count; first += count) {
-      SmallVector<SmallVector<int64_t>> masks(width, unchanged);
-      for (int64_t lane : llvm::seq(count)) {
-        int64_t from = first + lane;
-        int64_t to = from / columns * width + firstColumn + from % columns;
-        masks[to / count][to % count] = count + lane;
-      }
-      Value source =
-          b.load(b.getStart(input) + row * columns + first, 1, {count});
-      for (auto [result, mask] : llvm::zip(results, masks))
-        if (mask != unchanged)
-          result = vector::ShuffleOp::create(b, result, source, mask);
-    }
-    firstColumn += columns;
+    int64_t columns = countColumns(input), before = sources.size();
+    for (int64_t item : llvm::seq(columns * count))
+      origins[item / columns * width + before + item % columns] =
+          before * count + item;
+    for (int64_t vector : llvm::seq(columns))
+      sources.push_back(b.load(
+          b.getStart(input) + row * columns + vector * count, 1, {count}));
   }
-  for (auto [number, result] : llvm::enumerate(results))
-    b.store(result, b.getStart(op.getInit()) + row * width + number * count, 1,
-            {count});
+  for (int64_t first = 0; first < width * count; first += count)
+    b.store(pickLanes(b, sources, count,
+                      [&](int64_t lane) { return origins[first + lane]; }),
+            b.getStart(op.getInit()) + row * width + first, 1, {count});
 }
 
 void latebind::emitRoutine(native::InterleaveOp op,

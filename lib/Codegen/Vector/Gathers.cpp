@@ -1,6 +1,7 @@
 //===- Gathers.cpp - Loads from places that are not neighbours ------------===//
 
 #include "KernelBuilder.h"
+#include "Shuffles.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
@@ -71,22 +72,21 @@ static Value loadAndShuffle(KernelBuilder &b, Address address,
       span++ >= kMaxShuffledVectors * int64_t(offsets.size()))
     return nullptr;
   int64_t width = std::min<int64_t>(count, llvm::bit_floor(uint64_t(span)));
-  Value result = b.zeros(getElementTypeOrSelf(address.buffer), count);
-  for (int64_t covered = 0; covered < span; covered += width) {
-    int64_t first = least + std::min(covered, span - width);
-    SmallVector<int64_t> mask = llvm::to_vector(llvm::seq(count));
-    for (auto [lane, offset] : llvm::enumerate(offsets))
-      if (offset - least >= covered && offset - first < width)
-        mask[lane] = count + offset - first;
-    Value piece = b.load(address + first, /*stride=*/1, {width});
-    // Vectors of one width make a single shuffle.
-    piece = b.createOrFold<vector::ShuffleOp>(
-        piece, piece, llvm::map_to_vector(llvm::seq(count), [&](int64_t lane) {
-          return lane % width;
-        }));
-    result = vector::ShuffleOp::create(b, result, piece, mask);
-  }
-  return result;
+  // The last piece overlaps the one before, and is followed by zeros.
+  auto getStart = [&](int64_t piece) {
+    return least + std::min(piece * width, span - width);
+  };
+  int64_t pieceCount = llvm::divideCeil(span, width);
+  KernelBuilder::Values pieces;
+  for (int64_t piece : llvm::seq(pieceCount))
+    pieces.push_back(b.load(address + getStart(piece), /*stride=*/1, {width}));
+  pieces.push_back(b.zeros(getElementTypeOrSelf(address.buffer), width));
+  return pickLanes(b, pieces, count, [&](int64_t lane) {
+    if (lane >= int64_t(offsets.size()))
+      return pieceCount * width;
+    int64_t piece = (offsets[lane] - least) / width;
+    return piece * width + offsets[lane] - getStart(piece);
+  });
 }
 
 /// Returns how many of the first lanes are in use, if that is known and no
