@@ -14,8 +14,10 @@ latebind_library(LatebindCodegen PRECOMPILED
   Tensor/PackedLayout.cpp
   Tensor/PrepareState.cpp
   Tensor/Preparer.cpp
+  Tensor/Slices.cpp
   Tensor/UnwrapScalars.cpp
   Tensor/ViewPatterns.cpp
+  Tensor/ViewSteps.cpp
   Tensor/WildFilter.cpp
   Buffer/BufferizationModels.cpp
   Buffer/Bufferize.cpp

@@ -26,6 +26,7 @@ static void addTiling(OpPassManager &passes, const CpuTarget &target,
                       bool portable) {
   passes.addPass(createUnwrapScalarsPass());
   addCleanup(passes);
+  passes.addPass(createViewStepsPass());
   passes.addPass(createFuseAttentionPass());
   passes.addPass(createFuseElementwisePass());
   addCleanup(passes);

@@ -23,6 +23,16 @@ def UnwrapScalarsPass : Pass<"codegen-unwrap-scalars"> {
   let dependentDialects = ["::mlir::tensor::TensorDialect"];
 }
 
+def ViewStepsPass : Pass<"codegen-view-steps"> {
+  let summary = "Read each step of a sequence where it lies";
+  let description = [{
+    A loop that takes one row of a tensor from outside it on each turn gets a
+    view of that row, and not a copy. The op that adds the row to a product can
+    then be the product's epilogue.
+  }];
+  let dependentDialects = ["::mlir::tensor::TensorDialect"];
+}
+
 def FuseAttentionPass : Pass<"codegen-fuse-attention"> {
   let summary = "Fuse masks and views into `kernel.attention`";
   let description = [{

@@ -86,6 +86,26 @@ struct WindowCounts
   }
 };
 
+/// This counts both products in full, although a mask may hide some keys.
+struct AttentionCounts
+    : CountedKernel::ExternalModel<AttentionCounts, kernel::AttentionOp> {
+  Index countOperations(Operation *op, KernelBuilder &b) const {
+    using kernel::AttentionOp;
+    auto attention = cast<AttentionOp>(op);
+    auto getSize = [&](unsigned operand, unsigned loop) {
+      return b.index(b.createOrFold<memref::DimOp>(
+          op->getOperand(operand),
+          *attention.getMaps()[operand].getResultPosition(
+              b.getAffineDimExpr(loop))));
+    };
+    Index depth = getSize(AttentionOp::kQuery, attention.getDepthLoop());
+    Index width = getSize(AttentionOp::kValue, attention.getWidthLoop());
+    return countElements(b, attention.getInit()) / width *
+           getSize(AttentionOp::kValue, attention.getKeyLoop()) *
+           (depth + width) * 2;
+  }
+};
+
 /// The transforms are the method's overhead, and count as no operations.
 struct WinogradOutputCounts
     : CountedKernel::ExternalModel<WinogradOutputCounts,
@@ -125,6 +145,7 @@ struct LinalgCounts : CountedKernel::FallbackModel<LinalgCounts> {
 
 void latebind::registerCountedKernelModels(DialectRegistry &registry) {
   registry.addExtension(+[](MLIRContext *context, kernel::KernelDialect *) {
+    kernel::AttentionOp::attachInterface<AttentionCounts>(*context);
     kernel::MatmulOp::attachInterface<MatmulCounts>(*context);
     kernel::SparseMatmulOp::attachInterface<SparseMatmulCounts>(*context);
     kernel::WindowOp::attachInterface<WindowCounts>(*context);

@@ -1,5 +1,6 @@
 //===- FuseAttention.cpp - Fuse masks and views into attention ------------===//
 
+#include "Slices.h"
 #include "ViewPatterns.h"
 #include "latebind/Codegen/Passes.h"
 #include "latebind/Dialect/Kernel/KernelOps.h"
@@ -67,46 +68,6 @@ static bool onlyMoves(linalg::GenericOp op) {
 // Views
 //===----------------------------------------------------------------------===//
 
-/// If `tensor` is a copy of a box of another, such as the filled part of a
-/// cache, returns that box as a view.
-static Value viewSlice(Value tensor) {
-  auto op = tensor.getDefiningOp<linalg::GenericOp>();
-  if (!op || op->getNumOperands() != 1 ||
-      !op.getIndexingMapsArray().back().isIdentity())
-    return nullptr;
-  auto empty = op.getOutputs()[0].getDefiningOp<tensor::EmptyOp>();
-  auto read = op.getBody()
-                  ->getTerminator()
-                  ->getOperand(0)
-                  .getDefiningOp<tensor::ExtractOp>();
-  if (!empty || !read)
-    return nullptr;
-
-  OpBuilder builder(op);
-  OpFoldResult one = builder.getIndexAttr(1);
-  SmallVector<OpFoldResult> offsets, sizes;
-  unsigned loops = 0;
-  for (Value index : read.getIndices()) {
-    auto loop = index.getDefiningOp<linalg::IndexOp>();
-    OpFoldResult offset =
-        loop ? builder.getIndexAttr(0) : getAsOpFoldResult(index);
-    if (auto sum = index.getDefiningOp<arith::AddIOp>();
-        sum && (loop = sum.getLhs().getDefiningOp<linalg::IndexOp>()))
-      offset = getAsOpFoldResult(sum.getRhs());
-    auto computed = dyn_cast<Value>(offset);
-    if ((loop && loop.getDim() != loops) ||
-        (computed && computed.getParentBlock() == op.getBody()))
-      return nullptr;
-    offsets.push_back(offset);
-    sizes.push_back(loop ? empty.getMixedSizes()[loops++] : one);
-  }
-  if (loops != op.getNumLoops())
-    return nullptr;
-  return tensor::ExtractSliceOp::create(
-      builder, op.getLoc(), empty.getType(), read.getTensor(), offsets, sizes,
-      SmallVector<OpFoldResult>(sizes.size(), one));
-}
-
 /// Returns where the elements of `access` come from, if they are only moved.
 /// No dim may be stretched along the loops `whole`.
 static std::optional<Access> findSource(const Access &access,
@@ -125,8 +86,8 @@ static std::optional<Access> findSource(const Access &access,
       op && onlyMoves(op))
     return Access{op.getInputs()[0],
                   op.getIndexingMapsArray()[0].compose(access.map)};
-  if (Value box = viewSlice(access.tensor))
-    return Access{box, access.map};
+  if (std::optional<CopiedSlice> slice = CopiedSlice::match(access.tensor))
+    return Access{slice->createView(), access.map};
   return std::nullopt;
 }
 

@@ -70,6 +70,10 @@ private:
     return {start.addresses[operand], rows, across.size, down.strides[operand],
             across.strides[operand]};
   }
+  /// Returns the keys and the values, each with the loop along its rows.
+  std::array<std::pair<unsigned, const Loop *>, 2> getKeyOperands() const {
+    return {{{AttentionOp::kKey, &depth}, {AttentionOp::kValue, &width}}};
+  }
   void clear(Address address, int64_t count);
   void storeResult(const Point &point, Address sums, Address factor);
 
@@ -148,14 +152,14 @@ int64_t AttentionEmitter::getTileVectors() const {
   return target.vectorRegisters > 16 && lanes < 8 ? 4 : 2;
 }
 
-/// A short, static length fills one panel.
+/// A short, static length gets panels that it fills.
 int64_t AttentionEmitter::choosePanelVectors() const {
   int64_t vectors = getTileVectors();
-  if (std::optional<int64_t> all = ceilDiv(queries.size, lanes).getConstant())
-    if (*all <= vectors + 1)
-      vectors = *all;
+  int64_t all = ceilDiv(queries.size, lanes).getConstant().value_or(0);
+  while (all % vectors != 0 && all < 2 * vectors)
+    vectors /= 2;
   int64_t fitting = kWorkspace / (lanes * (paddedDepth + paddedWidth));
-  return std::max<int64_t>(1, std::min(vectors, fitting));
+  return llvm::bit_floor<uint64_t>(std::min(vectors, fitting));
 }
 
 int64_t AttentionEmitter::choosePanelKeys() const {
@@ -221,8 +225,7 @@ Value AttentionEmitter::findLargest(const Point &head) {
   auto takeKey = [&](Index key, ValueRange earlier) -> Values {
     Point start = head.advance(keys, key);
     Value largest = earlier[0];
-    for (auto [operand, along] : {std::pair(AttentionOp::kKey, &depth),
-                                  std::pair(AttentionOp::kValue, &width)}) {
+    for (auto [operand, along] : getKeyOperands()) {
       int64_t size = *along->size.getConstant();
       for (int64_t first = 0; first < size; first += lanes) {
         Value elements =
@@ -300,7 +303,17 @@ void AttentionEmitter::emitPanelBlock(RunningSoftmax &softmax,
         Matrix::dense(panel.elements, depth.size, panelQueries), products,
         getTiling(rows, vectors, paddedDepth)}
         .emit(target);
-    softmax.weigh(block, weights);
+    // Between them, the panels prefetch the next block.
+    softmax.weigh(block, weights, [&](Index key) {
+      Point next = block.start.advance(keys, key + panelKeys);
+      for (auto [operand, along] : getKeyOperands()) {
+        int64_t part =
+            llvm::divideCeilSigned(*along->size.getConstant(), panels);
+        if (along->strides[operand].is(1))
+          b.prefetch(next.addresses[operand] + panel.slot * part, part,
+                     Cache::L2);
+      }
+    });
     BlockProduct{
         getMatrix(block.start, AttentionOp::kValue, keys, block.keys, width)
             .transposed(),

@@ -3,10 +3,10 @@
 #include "Matrix.h"
 
 #include "Emitters.h"
+#include "Shuffles.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
-#include "mlir/Dialect/Vector/IR/VectorOps.h"
 
 using namespace mlir;
 using namespace latebind;
@@ -52,15 +52,8 @@ static Value addLanesOfEach(KernelBuilder &b, Values vectors) {
   for (int64_t gap = 1; gap < lanes; gap *= 2) {
     Values halved;
     for (size_t pair = 0; pair < vectors.size(); pair += 2) {
-      auto pick = [&](int64_t flip) -> Value {
-        return vector::ShuffleOp::create(
-            b, vectors[pair], vectors[pair + 1],
-            llvm::map_to_vector(llvm::seq(lanes), [&](int64_t lane) {
-              return (lane ^ flip) + (lane & gap ? lanes : 0);
-            }));
-      };
-      Value own = pick(0);
-      halved.push_back(b.add(own, pick(gap)));
+      auto [even, odd] = swapBlocks(b, vectors[pair], vectors[pair + 1], gap);
+      halved.push_back(b.add(even, odd));
     }
     vectors = halved;
   }

@@ -10,6 +10,7 @@
 
 #include "BodyVectorizer.h"
 #include "Matrix.h"
+#include "Shuffles.h"
 
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
@@ -71,10 +72,8 @@ void RunningSoftmax::store(Value vector, Address address) {
 /// Gives each lane the sum or the maximum of all the lanes of its query.
 Value RunningSoftmax::spread(Value vector, bool adds) {
   for (int64_t gap = 1; layout.isAlongKeys && gap < layout.width; gap *= 2) {
-    Value swapped = vector::ShuffleOp::create(
-        b, vector, vector,
-        llvm::map_to_vector(llvm::seq(layout.width),
-                            [&](int64_t lane) { return lane ^ gap; }));
+    Value swapped = pickLanes(b, vector, layout.width,
+                              [&](int64_t lane) { return lane ^ gap; });
     vector = adds ? b.add(vector, swapped) : larger(vector, swapped);
   }
   return vector;
@@ -179,7 +178,8 @@ static Value weighScores(KernelBuilder &b, Value scores, Value greatest) {
   return math::ExpOp::create(b, arith::NegFOp::create(b, gap));
 }
 
-void RunningSoftmax::weigh(const Block &block, Address products) {
+void RunningSoftmax::weigh(const Block &block, Address products,
+                           function_ref<void(Index)> meanwhile) {
   int64_t width = layout.width, keysPerVector = layout.getKeysPerVector();
   Index offset = block.slot * width;
   Value most = findGreatest(block, products);
@@ -188,19 +188,19 @@ void RunningSoftmax::weigh(const Block &block, Address products) {
   Index vectors = ceilDiv(block.keys, keysPerVector);
   b.branch(vectors % 2 == 1,
            [&] { store(real(-kInfiniteScore), products + vectors * width); });
-  auto takeLanes = [&](Value vector, int64_t first, int64_t count) -> Value {
-    return vector::ShuffleOp::create(
-        b, vector, vector, llvm::to_vector(llvm::seq(first, first + count)));
-  };
   auto weighPair = [&](Index first, ValueRange earlier) -> Values {
     Value pair = weighScores(
         b, b.load(products + first * width, /*stride=*/1, {2 * width}),
-        takeLanes(most, 0, 2 * width));
+        pickLanes(b, most, 2 * width,
+                  [&](int64_t lane) { return lane % width; }));
     Value sum = earlier[0], hasKept = earlier[1];
     for (int64_t half : {0, 1}) {
-      Value weights = takeLanes(pair, half * width, width);
+      Value weights = pickLanes(
+          b, pair, width, [&](int64_t lane) { return half * width + lane; });
       sum = b.add(sum, weights);
       Index key = min(first + half, vectors - 1) * keysPerVector;
+      if (meanwhile)
+        meanwhile(key);
       if (Value kept = score(block, key, /*products=*/nullptr).kept) {
         weights = arith::SelectOp::create(b, kept, weights, real(0));
         hasKept = arith::SelectOp::create(b, kept, real(1), hasKept);

@@ -56,8 +56,9 @@ public:
   Index countVisible(const Block &block, mlir::Value bound);
 
   /// Replaces `products`, which has room for an even number of vectors, by
-  /// weights.
-  void weigh(const Block &block, Address products);
+  /// weights. `meanwhile` may prefetch something for each vector's first key.
+  void weigh(const Block &block, Address products,
+             llvm::function_ref<void(Index)> meanwhile = {});
 
   /// Returns where the factors are by which the last block shrank a slot's
   /// earlier weights.

@@ -116,6 +116,28 @@ static LogicalResult hoistProduct(MatmulOp op, PatternRewriter &rewriter) {
   return success();
 }
 
+/// A bias follows its product out of the loop, and is then added for free.
+static LogicalResult hoistBias(AddOp op, PatternRewriter &rewriter) {
+  auto loop = dyn_cast<WhileOp>(op->getParentOp());
+  Operation *step = loop ? matchStep(op.getLhs(), loop) : nullptr;
+  if (!step || !step->hasOneUse() || !isInvariant(op.getRhs(), loop))
+    return failure();
+  auto product = step->getOperand(0).getDefiningOp<MatmulOp>();
+  if (!product || !product->hasOneUse() ||
+      cast<TensorType>(op.getRhs().getType()).getShape() !=
+          product.getType().getShape().take_back())
+    return failure();
+
+  rewriter.setInsertionPoint(loop);
+  Value biased = AddOp::create(rewriter, op.getLoc(), product.getType(),
+                               product, op.getRhs());
+  rewriter.modifyOpInPlace(step, [&] { step->setOperand(0, biased); });
+  rewriter.setInsertionPoint(op);
+  rewriter.replaceOp(
+      op, withType(rewriter, op.getLoc(), op.getLhs(), op.getType()));
+  return success();
+}
+
 static ElementsAttr takeRows(ElementsAttr matrix, int64_t begin, int64_t end) {
   ShapedType type = matrix.getShapedType();
   auto withRows = [&](int64_t rows) {
@@ -171,7 +193,7 @@ struct HoistProjections
     : latebind::late::impl::HoistProjectionsPassBase<HoistProjections> {
   void runOnOperation() override {
     RewritePatternSet patterns(&getContext());
-    patterns.add(hoistProduct).add(splitProduct);
+    patterns.add(hoistProduct).add(hoistBias).add(splitProduct);
     (void)applyPatternsGreedily(getOperation(), std::move(patterns));
   }
 };

@@ -32,6 +32,35 @@ func.func @cell(%x: tensor<?x?x3xf32>, %h0: tensor<?x2xf32>, %steps: tensor<i32>
   return %r#1 : tensor<?x2xf32>
 }
 
+// CHECK-LABEL: @bias
+// CHECK: %[[ALL:.*]] = late.matmul %arg0, %arg1
+// CHECK: %[[BIASED:.*]] = late.add %[[ALL]], %arg2
+// CHECK: late.while
+// CHECK: late.gather %[[BIASED]]
+// CHECK-NOT: %arg2
+func.func @bias(%x: tensor<?x3xf32>, %w: tensor<3x2xf32>, %b: tensor<2xf32>,
+                %h0: tensor<2xf32>, %steps: tensor<i32>) -> tensor<1x2xf32> {
+  %zero = late.constant dense<0> : tensor<1xi32>
+  %one = late.constant dense<1> : tensor<1xi32>
+  %start = late.expand_dims %h0 axis 0 : (tensor<2xf32>) -> tensor<1x2xf32>
+  %r:2 = late.while(%zero, %start)
+      : (tensor<1xi32>, tensor<1x2xf32>) -> (tensor<1xi32>, tensor<1x2xf32>) {
+  ^bb0(%i: tensor<1xi32>, %h: tensor<1x2xf32>):
+    %t = late.slice %i[0] : (tensor<1xi32>) -> tensor<i32>
+    %more = late.compare lt %t, %steps : (tensor<i32>, tensor<i32>) -> tensor<i1>
+    late.yield %more : tensor<i1>
+  } do {
+  ^bb0(%i: tensor<1xi32>, %h: tensor<1x2xf32>):
+    %step = late.gather %x, %i axis 0 : (tensor<?x3xf32>, tensor<1xi32>) -> tensor<1x3xf32>
+    %product = late.matmul %step, %w : (tensor<1x3xf32>, tensor<3x2xf32>) -> tensor<1x2xf32>
+    %sum = late.add %product, %b : (tensor<1x2xf32>, tensor<2xf32>) -> tensor<1x2xf32>
+    %next = late.mul %sum, %h : tensor<1x2xf32>
+    %j = late.add %i, %one : tensor<1xi32>
+    late.yield %j, %next : tensor<1xi32>, tensor<1x2xf32>
+  }
+  return %r#1 : tensor<1x2xf32>
+}
+
 // A decoder looks up few of its table's rows.
 // CHECK-LABEL: @decoder
 // CHECK-NEXT: late.while

@@ -48,6 +48,28 @@ func.func @gelu(%x: !rows) -> (!t, !t) {
   return %y, %z : !t, !t
 }
 
+// The second lacks the minus.
+// CHECK-LABEL: func @by_erfc
+// CHECK: late.gelu %arg0 :
+// CHECK-NOT: late.gelu
+// CHECK: late.erfc
+// CHECK-NOT: late.gelu
+func.func @by_erfc(%x: !rows) -> (!t, !t) {
+  %half = late.constant dense<0.5> : !scalar
+  %root = late.constant dense<0.707106769> : !scalar
+  %0 = late.neg %x : (!rows) -> !t
+  %1 = late.mul %0, %root : (!t, !scalar) -> !t
+  %2 = late.erfc %1 : !t
+  %3 = late.mul %half, %x : (!scalar, !rows) -> !t
+  %y = late.mul %3, %2 : !t
+
+  %4 = late.mul %x, %root : (!rows, !scalar) -> !t
+  %5 = late.erfc %4 : !t
+  %6 = late.mul %half, %x : (!scalar, !rows) -> !t
+  %z = late.mul %6, %5 : !t
+  return %y, %z : !t, !t
+}
+
 // CHECK-LABEL: func @by_tanh
 // CHECK-NOT: late.tanh
 // CHECK: late.gelu %arg0 approximate

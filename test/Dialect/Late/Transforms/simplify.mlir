@@ -69,3 +69,16 @@ func.func @empty_operand(%x: tensor<3x0xf32>, %other: tensor<5x0xf32>) -> tensor
   %2 = late.add %1, %other : tensor<5x0xf32>
   return %2 : tensor<5x0xf32>
 }
+
+// CHECK-LABEL: @bias_of_heads
+// CHECK: %[[BIAS:.*]] = late.constant {{.*}} : tensor<4xf32>
+// CHECK: %[[SUM:.*]] = late.add %{{.*}}, %[[BIAS]]
+// CHECK: late.reshape %[[SUM]]
+func.func @bias_of_heads(%x: tensor<5x3xf32>, %w: tensor<3x4xf32>) -> tensor<5x2x2xf32> {
+  %bias = late.constant dense<[[1.0, 2.0], [3.0, 4.0]]> : tensor<2x2xf32>
+  %shape = late.dims [5, 2, 2] : tensor<3xi64>
+  %0 = late.matmul %x, %w : (tensor<5x3xf32>, tensor<3x4xf32>) -> tensor<5x4xf32>
+  %1 = late.reshape %0, %shape : (tensor<5x4xf32>, tensor<3xi64>) -> tensor<5x2x2xf32>
+  %y = late.add %1, %bias : (tensor<5x2x2xf32>, tensor<2x2xf32>) -> tensor<5x2x2xf32>
+  return %y : tensor<5x2x2xf32>
+}

@@ -161,7 +161,9 @@ def HoistProjectionsPass : Late_Pass<"hoist-projections"> {
   let summary = "Multiplies a whole sequence before the loop that walks it";
   let description = [{
     In a recurrent net, each step's input times a matrix becomes a row of one
-    large product, which reads the matrix once.
+    large product, which reads the matrix once. A bias moves with it. The pass
+    works on loops, and not on `late.lstm` or `late.gru`, so that it serves any
+    cell that a model defines.
   }];
 }
 

@@ -44,11 +44,16 @@ static bool takeGeluPolynomial(Match &m, Value value, Value x) {
 static bool raiseGelu(Match &m) {
   return m.tryFactors(
       m.takeProduct(m.root), [&](Value gate, const Product &rest) {
-        auto sum = m.takeShifted(gate);
-        if (!sum || sum->second != 1 || rest.factors.size() != 1)
+        if (rest.factors.size() != 1)
           return false;
         Value x = rest.factors.front();
         if (!rest.isMonomial(0.5, x))
+          return false;
+        if (auto erfc = m.take<ErfcOp>(gate))
+          return takeMonomial(m, erfc.getInput(), -std::sqrt(0.5), x) &&
+                 m.raise<GeluOp>(x, /*approximate=*/false);
+        auto sum = m.takeShifted(gate);
+        if (!sum || sum->second != 1)
           return false;
         if (auto erf = m.take<ErfOp>(sum->first))
           return takeMonomial(m, erf.getInput(), std::sqrt(0.5), x) &&

@@ -51,7 +51,8 @@ SmallVector<int64_t> late::getAxesFromEnd(ReduceOp op) {
 
 bool Product::hasCoefficient(double wanted) const {
   int digits = cast<FloatType>(elementType).getFPMantissaWidth();
-  return std::abs(coefficient - wanted) <= std::ldexp(wanted, 2 - digits);
+  return std::abs(coefficient - wanted) <=
+         std::ldexp(std::abs(wanted), 2 - digits);
 }
 
 bool Product::isMonomial(double wanted, Value x, size_t power) const {
@@ -74,6 +75,9 @@ void Pieces::addFactor(Product &product, Value value, bool isWhole) {
   if (auto mul = take<MulOp>(value)) {
     addFactor(product, mul.getLhs(), /*isWhole=*/false);
     addFactor(product, mul.getRhs(), /*isWhole=*/false);
+  } else if (auto neg = take<NegOp>(value)) {
+    product.coefficient = -product.coefficient;
+    addFactor(product, neg.getInput(), /*isWhole=*/false);
   } else if (auto div = take<DivOp>(value)) {
     addFactor(product, div.getLhs(), /*isWhole=*/false);
     if (std::optional<double> scalar = matchScalar(div.getRhs()))
