@@ -1,4 +1,4 @@
-"""Shows how the compiler's CPU time and memory grow with a model. Arguments go to the compiler."""
+"""Shows how the compiler's time and memory grow with a model. Arguments go to the compiler."""
 
 import subprocess
 import sys
@@ -19,13 +19,15 @@ MODELS = {
 }
 # A child starts with its parent's peak memory, so a small process has to start the compiler.
 MEASURE = """
-import resource, subprocess, sys
+import resource, subprocess, sys, time
+start = time.monotonic()
 subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
+print(f"{time.monotonic() - start:.1f}", end=" | ")
 used = resource.getrusage(resource.RUSAGE_CHILDREN)
 print(f"{used.ru_utime + used.ru_stime:.1f} | {used.ru_maxrss * 1024 / 1e6:,.0f}")
 """
 
-print("| model | CPU seconds | peak MB |\n| --- | ---: | ---: |")
+print("| model | seconds | CPU seconds | peak MB |\n| --- | ---: | ---: | ---: |")
 for name, widths in MODELS.items():
     with tempfile.TemporaryDirectory() as folder:
         command = [*write_stack(Path(folder), widths), "-o", f"{folder}/libstack.so", *sys.argv[1:]]

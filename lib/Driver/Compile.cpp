@@ -10,12 +10,15 @@
 #include "latebind/Support/WeightsFile.h"
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/IR/Verifier.h"
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Export.h"
+#include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Support/Threading.h"
 
 using namespace latebind;
 using namespace mlir;
@@ -27,13 +30,14 @@ public:
       : module(module), options(options) {}
 
   FailureOr<CompileResult> run();
-  std::shared_ptr<const latebind_model> load();
+  std::shared_ptr<const latebind_model> load(Caller caller);
 
 private:
   LogicalResult readOptions();
   LogicalResult resolve();
   LogicalResult lower();
   LogicalResult generateCode(ModuleOp code, Variant &variant);
+  LogicalResult lowerKernels(ModuleOp code, const CodegenOptions &codegen);
   LogicalResult writeModule();
   std::unique_ptr<llvm::Module> translate(llvm::LLVMContext &context);
   LogicalResult writeNativeCode();
@@ -53,6 +57,7 @@ private:
   LibraryFiles files;
   CompileResult result;
   bool staysInProcess = false;
+  bool isWithinPass = false;
 };
 } // namespace
 
@@ -136,9 +141,35 @@ LogicalResult Compilation::generateCode(ModuleOp code, Variant &variant) {
     return failure();
   variant.state = describeState(code);
 
+  PassManager buffering(code->getName());
+  buildCodegenPipeline(buffering, codegen, Stage::Tiled,
+                       std::min(options.stage, Stage::Buffers));
+  if (failed(buffering.run(code)))
+    return failure();
+  return lowerKernels(code, codegen);
+}
+
+/// From here on the code is large, and nearly all in independent functions.
+LogicalResult Compilation::lowerKernels(ModuleOp code,
+                                        const CodegenOptions &codegen) {
+  constexpr size_t kMinFunctionsForThreads = 8;
+  MLIRContext *context = code.getContext();
+  // No thread outlives the passes, so that the process may fork.
+  bool addsThreads =
+      !isWithinPass && !context->isMultithreadingEnabled() &&
+      llvm::hardware_concurrency().compute_thread_count() > 1 &&
+      llvm::range_size(code.getOps<func::FuncOp>()) >= kMinFunctionsForThreads;
+  if (addsThreads)
+    context->enableMultithreading();
+  llvm::scope_exit stopThreads([&] {
+    if (addsThreads)
+      context->disableMultithreading();
+  });
+
   PassManager lowering(code->getName());
-  buildCodegenPipeline(lowering, codegen, Stage::Tiled, options.stage);
-  return lowering.run(code);
+  buildCodegenPipeline(lowering, codegen, Stage::Buffers, options.stage);
+  lowering.enableVerifier(false);
+  return success(succeeded(lowering.run(code)) && succeeded(verify(code)));
 }
 
 LogicalResult Compilation::writeText(OutputFiles::Writer writer) {
@@ -166,6 +197,8 @@ LogicalResult Compilation::writeModule() {
 
 std::unique_ptr<llvm::Module>
 Compilation::translate(llvm::LLVMContext &context) {
+  context.setDiscardValueNames(staysInProcess ||
+                               options.stage == Stage::Library);
   registerBuiltinDialectTranslation(*module.getContext());
   registerLLVMDialectTranslation(*module.getContext());
   return translateModuleToLLVMIR(module, context);
@@ -194,21 +227,22 @@ LogicalResult Compilation::writeNativeCode() {
   files.sanitizer = options.sanitizer;
   files.isProfiled = options.profile;
   std::unique_ptr<llvm::Module> code = translate(context);
-  if (!code ||
-      failed(check(completeLibrary(*code, result.interface, variants, files))))
+  if (!code)
     return failure();
+  if (options.stage == Stage::Library) {
+    result.files = {files.library, files.header};
+    return check(
+        writeLibrary(*code, weights, result.interface, variants, files));
+  }
 
-  if (options.stage == Stage::LLVM)
-    return writeText([&](raw_ostream &os) {
-      os << *code;
-      return llvm::Error::success();
-    });
-  if (options.stage == Stage::Assembly)
-    return writeText([&](llvm::raw_pwrite_stream &os) {
+  if (failed(check(completeLibrary(*code, result.interface, variants, files))))
+    return failure();
+  return writeText([&](llvm::raw_pwrite_stream &os) -> llvm::Error {
+    if (options.stage == Stage::Assembly)
       return writeAssembly(*code, variants.front().target, os);
-    });
-  result.files = {files.library, files.header};
-  return check(writeLibrary(*code, weights, result.interface, variants, files));
+    os << *code;
+    return llvm::Error::success();
+  });
 }
 
 FailureOr<CompileResult> Compilation::run() {
@@ -218,8 +252,9 @@ FailureOr<CompileResult> Compilation::run() {
   return std::move(result);
 }
 
-std::shared_ptr<const latebind_model> Compilation::load() {
+std::shared_ptr<const latebind_model> Compilation::load(Caller caller) {
   staysInProcess = true;
+  isWithinPass = caller == Caller::Pass;
   if (failed(readOptions()) || failed(lower()))
     return nullptr;
   llvm::LLVMContext context;
@@ -233,12 +268,12 @@ std::shared_ptr<const latebind_model> Compilation::load() {
 }
 
 std::shared_ptr<const latebind_model>
-latebind::compileInProcess(ModuleOp module, StringRef cpu) {
+latebind::compileInProcess(ModuleOp module, StringRef cpu, Caller caller) {
   CompileOptions options;
   options.cpu = cpu;
   options.optimization = Optimization::Kernels;
   options.stage = Stage::LLVM;
-  return Compilation(module, options).load();
+  return Compilation(module, options).load(caller);
 }
 
 FailureOr<CompileResult> latebind::compile(ModuleOp module,

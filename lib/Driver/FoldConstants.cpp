@@ -48,21 +48,89 @@ static latebind_tensor describe(Value value, const char *data) {
 
 namespace {
 
+/// A model of its own, which computes some values of another.
+class Evaluation {
+public:
+  /// Takes large constants as inputs, which neither copies nor compiles them.
+  Evaluation(Location loc, ArrayRef<Operation *> ops, ArrayRef<Value> results)
+      : program(ModuleOp::create(loc)), results(results) {
+    OpBuilder builder = OpBuilder::atBlockEnd(program->getBody());
+    auto entry = func::FuncOp::create(builder, loc, "fold",
+                                      builder.getFunctionType({}, {}));
+    Block *body = entry.addEntryBlock();
+    builder.setInsertionPointToEnd(body);
+    IRMapping mapping;
+    for (Operation *op : ops) {
+      auto constant = dyn_cast<ConstantOp>(op);
+      if (!constant || constant.getValue().isSplat() ||
+          countElements(constant) <= kMaxTrackedElements) {
+        builder.clone(*op, mapping);
+        continue;
+      }
+      mapping.map(constant.getResult(),
+                  body->addArgument(constant.getType(), op->getLoc()));
+      inputs.push_back(
+          describe(constant, getBytes(constant.getValue()).data()));
+    }
+    func::ReturnOp::create(builder, loc,
+                           llvm::map_to_vector(results, [&](Value value) {
+                             return mapping.lookup(value);
+                           }));
+    updateEntryType(entry);
+  }
+
+  std::shared_ptr<const latebind_model> compile() {
+    return compileInProcess(
+        *program, cantFail(CpuTarget::get("", "")).baselineCpu, Caller::Pass);
+  }
+
+  /// Returns false, and changes nothing, if the call of `model` fails.
+  bool replaceResults(const latebind_model &model) {
+    std::vector<AsmResourceBlob> blobs;
+    std::vector<latebind_tensor> outputs;
+    for (Value result : results) {
+      blobs.push_back(HeapAsmResourceBlob::allocate(
+          getByteSize(cast<ShapedType>(result.getType())), alignof(int64_t)));
+      outputs.push_back(describe(result, blobs.back().getData().data()));
+    }
+    latebind_instance *instance = nullptr;
+    llvm::scope_exit destroy([&] { model.api->destroy(instance); });
+    if (model.api->create(&model, &instance, /*options=*/nullptr) ||
+        model.api->invoke(instance, model.entries[0].name, inputs.data(),
+                          outputs.data()))
+      return false;
+
+    IRRewriter rewriter(program->getContext());
+    for (auto [result, blob] : llvm::zip_equal(results, blobs)) {
+      rewriter.setInsertionPointAfterValue(result);
+      ElementsAttr value = makeElements(cast<ShapedType>(result.getType()),
+                                        "folded", std::move(blob));
+      rewriter.replaceAllUsesWith(
+          result, ConstantOp::create(rewriter, result.getLoc(), value));
+    }
+    return true;
+  }
+
+private:
+  OwningOpRef<ModuleOp> program;
+  ArrayRef<Value> results;
+  std::vector<latebind_tensor> inputs;
+};
+
 class ConstantFolder {
 public:
   explicit ConstantFolder(ModuleOp module) : module(module) {}
 
   LogicalResult run() {
     findFoldable();
-    findResults();
+    SmallVector<Value> results = findResults();
     if (results.empty())
       return success();
-    OwningOpRef<ModuleOp> program = outline();
-    std::shared_ptr<const latebind_model> model = compileInProcess(
-        *program, cantFail(CpuTarget::get("", "")).baselineCpu);
-    if (!model)
+    if (failed(fold(results)))
       return failure();
-    evaluate(*model);
+    for (Operation *op : llvm::reverse(foldable))
+      if (op->use_empty())
+        op->erase();
     return success();
   }
 
@@ -98,7 +166,8 @@ private:
 
   /// Finds the values to store: those that the rest of the model reads, except
   /// where repeating a smaller one as it runs is free.
-  void findResults() {
+  SmallVector<Value> findResults() {
+    SmallVector<Value> results;
     DenseSet<Operation *> repeated;
     for (Operation *op : llvm::reverse(foldable)) {
       bool isRead = llvm::any_of(op->getUsers(), [&](Operation *user) {
@@ -107,79 +176,43 @@ private:
       if (isRead && isa<FillOp, BroadcastToOp>(op))
         repeated.insert(op);
       else if (isRead && !isConstant(op))
-        results.insert(op->getResult(0));
-      if (results.contains(op->getResult(0)) ||
-          llvm::any_of(op->getUsers(),
-                       [&](Operation *user) { return needed.contains(user); }))
-        needed.insert(op);
+        results.push_back(op->getResult(0));
     }
+    std::reverse(results.begin(), results.end());
+    return results;
   }
 
-  /// Takes large constants as inputs, which neither copies nor compiles them.
-  OwningOpRef<ModuleOp> outline() {
-    OwningOpRef<ModuleOp> program = ModuleOp::create(module.getLoc());
-    OpBuilder builder = OpBuilder::atBlockEnd(program->getBody());
-    auto entry = func::FuncOp::create(builder, module.getLoc(), "fold",
-                                      builder.getFunctionType({}, {}));
-    Block *body = entry.addEntryBlock();
-    builder.setInsertionPointToEnd(body);
-    IRMapping mapping;
-    for (Operation *op : foldable) {
-      if (!needed.contains(op))
-        continue;
-      auto constant = dyn_cast<ConstantOp>(op);
-      if (!constant || constant.getValue().isSplat() ||
-          countElements(constant) <= kMaxTrackedElements) {
-        builder.clone(*op, mapping);
-        continue;
-      }
-      mapping.map(constant.getResult(),
-                  body->addArgument(constant.getType(), op->getLoc()));
-      inputs.push_back(
-          describe(constant, getBytes(constant.getValue()).data()));
-    }
-    func::ReturnOp::create(builder, module.getLoc(),
-                           llvm::map_to_vector(results, [&](Value value) {
-                             return mapping.lookup(value);
-                           }));
-    updateEntryType(entry);
-    return program;
+  /// Replaces `results` by constants. A call that fails gives none of them, so
+  /// each half is then tried alone, until only what fails is left for the run.
+  LogicalResult fold(ArrayRef<Value> results) {
+    Evaluation evaluation(module.getLoc(), findSources(results), results);
+    std::shared_ptr<const latebind_model> model = evaluation.compile();
+    if (!model)
+      return failure();
+    if (evaluation.replaceResults(*model) || results.size() == 1)
+      return success();
+    size_t half = results.size() / 2;
+    return success(succeeded(fold(results.take_front(half))) &&
+                   succeeded(fold(results.drop_front(half))));
   }
 
-  void evaluate(const latebind_model &model) {
-    std::vector<AsmResourceBlob> blobs;
-    std::vector<latebind_tensor> outputs;
-    for (Value result : results) {
-      blobs.push_back(HeapAsmResourceBlob::allocate(
-          getByteSize(cast<ShapedType>(result.getType())), alignof(int64_t)));
-      outputs.push_back(describe(result, blobs.back().getData().data()));
-    }
-    latebind_instance *instance = nullptr;
-    llvm::scope_exit destroy([&] { model.api->destroy(instance); });
-    if (model.api->create(&model, &instance, /*options=*/nullptr) ||
-        model.api->invoke(instance, model.entries[0].name, inputs.data(),
-                          outputs.data()))
-      return;
-
-    IRRewriter rewriter(module.getContext());
-    for (auto [result, blob] : llvm::zip_equal(results, blobs)) {
-      rewriter.setInsertionPointAfterValue(result);
-      ElementsAttr value = makeElements(cast<ShapedType>(result.getType()),
-                                        "folded", std::move(blob));
-      rewriter.replaceAllUsesWith(
-          result, ConstantOp::create(rewriter, result.getLoc(), value));
-    }
-    for (Operation *op : llvm::reverse(foldable))
-      if (op->use_empty())
-        rewriter.eraseOp(op);
+  /// Returns the ops that `results` are computed from, each after its operands.
+  SmallVector<Operation *> findSources(ArrayRef<Value> results) {
+    llvm::SetVector<Value> needed(llvm::from_range, results);
+    for (size_t next = 0; next < needed.size(); ++next)
+      needed.insert_range(needed[next].getDefiningOp()->getOperands());
+    SmallVector<Operation *> sources;
+    for (Value value : needed)
+      if (isConstant(value.getDefiningOp()))
+        sources.push_back(value.getDefiningOp());
+    for (Operation *op : foldable)
+      if (!isConstant(op) && needed.contains(op->getResult(0)))
+        sources.push_back(op);
+    return sources;
   }
 
   ModuleOp module;
   llvm::SetVector<Operation *> foldable;
-  llvm::SetVector<Value> results;
-  /// The foldable ops that the results are computed from.
-  DenseSet<Operation *> needed;
-  std::vector<latebind_tensor> inputs;
 };
 
 struct FoldConstants : latebind::impl::FoldConstantsPassBase<FoldConstants> {

@@ -7,7 +7,9 @@ latebind_library(LatebindExport
   Libraries.cpp
   LinkRuntime.cpp
   MachineCode.cpp
+  MergeObjects.cpp
   Observer.cpp
+  Parts.cpp
   TypedFunctions.cpp
   Weights.cpp
 

@@ -6,7 +6,6 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/IR/Module.h"
-#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Target/TargetMachine.h"
 
@@ -57,9 +56,8 @@ static Error verifyNames(const ModelInterface &interface) {
   return Error::success();
 }
 
-Expected<std::unique_ptr<TargetMachine>>
-latebind::prepareModule(Module &module, const ModelInterface &interface,
-                        ArrayRef<Variant> variants, StringRef modelName) {
+Error latebind::prepareModule(Module &module, const ModelInterface &interface,
+                              ArrayRef<Variant> variants, StringRef modelName) {
   const CpuTarget &target = variants.front().target;
   if (Error error = verifyNames(interface))
     return error;
@@ -74,25 +72,34 @@ latebind::prepareModule(Module &module, const ModelInterface &interface,
     if (!global.isDeclaration() && !global.hasLocalLinkage())
       global.setLinkage(GlobalValue::InternalLinkage);
   addDescription(module, interface, variants, modelName);
-  return machine;
+  return Error::success();
+}
+
+/// Adds all that a library has besides the model's code and the runtime.
+static Error addInterface(Module &module, const ModelInterface &interface,
+                          ArrayRef<Variant> variants,
+                          const LibraryFiles &files) {
+  if (Error error = prepareModule(module, interface, variants, files.name))
+    return error;
+  addTypedFunctions(module, interface, CApi(interface, files.name));
+  if (files.isProfiled)
+    addObserver(module);
+  return Error::success();
 }
 
 Error latebind::completeLibrary(Module &module, const ModelInterface &interface,
                                 ArrayRef<Variant> variants,
                                 const LibraryFiles &files) {
-  Expected<std::unique_ptr<TargetMachine>> machine =
-      prepareModule(module, interface, variants, files.name);
-  if (!machine)
-    return machine.takeError();
-  CApi api(interface, files.name);
-  addTypedFunctions(module, interface, api);
-  // The runtime is optimized already, so it joins afterwards.
-  optimize(module, **machine);
-  if (Error error = linkRuntime(module, api, files.kind))
+  const CpuTarget &target = variants.front().target;
+  if (Error error = addInterface(module, interface, variants, files))
     return error;
-  if (files.isProfiled)
-    addObserver(module, files.kind);
-  instrument(module, **machine, files.sanitizer);
+  // The runtime is optimized already, so it joins afterwards.
+  simplifyCalls(module, target);
+  optimize(module, target);
+  if (Error error =
+          linkRuntime(module, CApi(interface, files.name), files.kind))
+    return error;
+  instrument(module, target, files.sanitizer);
   return Error::success();
 }
 
@@ -101,25 +108,46 @@ Error latebind::writeAssembly(Module &module, const CpuTarget &target,
   return writeMachineCode(module, target, CodeGenFileType::AssemblyFile, os);
 }
 
-static Error addLibrary(Module &module, const Weights &weights,
-                        const CpuTarget &target, const LibraryFiles &files,
-                        OutputFiles &outputs) {
-  auto writeObject = [&](raw_pwrite_stream &os) {
-    return writeMachineCode(module, target, CodeGenFileType::ObjectFile, os);
-  };
-  if (Error error = reserveWeights(module, weights))
+/// Writes all of a library as one object file.
+static Error writeObject(Module &module, const Weights &weights,
+                         const ModelInterface &interface,
+                         ArrayRef<Variant> variants, const LibraryFiles &files,
+                         raw_pwrite_stream &os) {
+  const CpuTarget &target = variants.front().target;
+  // A sanitizer has to instrument the runtime too, in one module with the rest.
+  bool isWhole = files.sanitizer != Sanitizer::None;
+  if (Error error = (isWhole ? completeLibrary : addInterface)(
+          module, interface, variants, files))
     return error;
-  Expected<std::string> object =
-      outputs.writeScratch(files.library, writeObject);
+  Expected<std::vector<DataSection>> data = placeWeights(module, weights);
+  if (!data)
+    return data.takeError();
+
+  Objects objects;
+  if (Error error =
+          isWhole
+              ? compileToObject(module, target).moveInto(objects.emplace_back())
+              : compileInParts(module, target).moveInto(objects))
+    return error;
+  if (!isWhole)
+    objects.push_back(getRuntimeObject(target.triple));
+
+  CApi api(interface, files.name);
+  mergeObjects(
+      objects, *data,
+      [&](StringRef name) { return findPublicSymbol(name, api, files.kind); },
+      os);
+  return Error::success();
+}
+
+/// Adds `files.library` to `outputs`, made from the object that `write` writes.
+static Error addLibrary(OutputFiles::Writer write, const CpuTarget &target,
+                        const LibraryFiles &files, OutputFiles &outputs) {
+  if (files.kind == LibraryKind::Object)
+    return outputs.write(files.library, write);
+  Expected<std::string> object = outputs.writeScratch(files.library, write);
   if (!object)
     return object.takeError();
-  if (Error error = writeWeights(*object, weights))
-    return createFileError(files.library, std::move(error));
-  if (files.kind == LibraryKind::Object) {
-    Expected<std::string> output = outputs.add(files.library);
-    return output ? errorCodeToError(sys::fs::rename(*object, *output))
-                  : output.takeError();
-  }
   if (files.kind == LibraryKind::Static)
     return writeStaticLibrary(*object, files, outputs);
   return writeSharedLibrary(*object, target, files, outputs);
@@ -129,14 +157,18 @@ Error latebind::writeLibrary(Module &module, const Weights &weights,
                              const ModelInterface &interface,
                              ArrayRef<Variant> variants,
                              const LibraryFiles &files) {
+  if (Error error = verifyNames(interface))
+    return error;
   OutputFiles outputs;
   if (Error error = outputs.write(files.header, [&](raw_ostream &os) {
         writeHeader(interface, variants, files.name, os);
         return Error::success();
       }))
     return error;
-  if (Error error =
-          addLibrary(module, weights, variants.front().target, files, outputs))
+  auto write = [&](raw_pwrite_stream &os) {
+    return writeObject(module, weights, interface, variants, files, os);
+  };
+  if (Error error = addLibrary(write, variants.front().target, files, outputs))
     return error;
   return outputs.commit();
 }

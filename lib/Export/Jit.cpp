@@ -11,7 +11,6 @@
 #include "llvm/ExecutionEngine/Orc/AbsoluteSymbols.h"
 #include "llvm/ExecutionEngine/Orc/LLJIT.h"
 #include "llvm/Support/SmallVectorMemoryBuffer.h"
-#include "llvm/Target/TargetMachine.h"
 
 #include <atomic>
 
@@ -71,17 +70,18 @@ link(std::unique_ptr<MemoryBuffer> object) {
 Expected<std::shared_ptr<const latebind_model>>
 latebind::loadIntoProcess(Module &module, const ModelInterface &interface,
                           const Variant &variant) {
-  Expected<std::unique_ptr<TargetMachine>> machine =
-      prepareModule(module, interface, variant, "model");
-  if (!machine)
-    return machine.takeError();
-  optimize(module, **machine);
-
-  SmallVector<char, 0> object;
-  raw_svector_ostream os(object);
-  if (Error error = writeMachineCode(module, variant.target,
-                                     CodeGenFileType::ObjectFile, os))
+  if (Error error = prepareModule(module, interface, variant, "model"))
     return error;
+  Expected<Objects> objects = compileInParts(module, variant.target);
+  if (!objects)
+    return objects.takeError();
+
+  // Objects that are loaded apart might be out of each other's reach.
+  SmallVector<char, 0> merged;
+  raw_svector_ostream os(merged);
+  mergeObjects(
+      *objects, /*data=*/{},
+      [](StringRef name) { return PublicSymbol{name.str()}; }, os);
   return link(std::make_unique<SmallVectorMemoryBuffer>(
-      std::move(object), /*RequiresNullTerminator=*/false));
+      std::move(merged), /*RequiresNullTerminator=*/false));
 }

@@ -2,7 +2,6 @@
 
 #include "Steps.h"
 
-#include "llvm/ADT/StringSet.h"
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Linker/Linker.h"
@@ -16,44 +15,64 @@ alignas(4) static constexpr char kX86Bitcode[] =
 alignas(4) static constexpr char kAArch64Bitcode[] =
 #include "Runtime.aarch64.bc.inc"
     ;
+alignas(8) static constexpr char kX86Object[] =
+#include "Runtime.x86_64.o.inc"
+    ;
+alignas(8) static constexpr char kAArch64Object[] =
+#include "Runtime.aarch64.o.inc"
+    ;
+
+template <size_t Size>
+static StringRef getEmbedded(const char (&literal)[Size]) {
+  return {literal, Size - 1};
+}
+
+std::optional<PublicSymbol>
+latebind::findPublicSymbol(StringRef name, const CApi &api, LibraryKind kind) {
+  if (name == "latebind_export_reset_state")
+    return PublicSymbol{api.resetState};
+  if (name.consume_front("latebind_export"))
+    return PublicSymbol{api.prefix + name.str()};
+  if (name.starts_with(api.prefix + "_"))
+    return PublicSymbol{name.str()};
+  // Every model has these names. An object may become a shared library, but may
+  // also join other models in a program.
+  if (kind != LibraryKind::Static &&
+      (name == "latebind_describe" || name == "latebind_observe"))
+    return PublicSymbol{name.str(), /*isWeak=*/kind == LibraryKind::Object};
+  return std::nullopt;
+}
+
+std::unique_ptr<MemoryBuffer> latebind::getRuntimeObject(const Triple &triple) {
+  return MemoryBuffer::getMemBuffer(triple.isAArch64()
+                                        ? getEmbedded(kAArch64Object)
+                                        : getEmbedded(kX86Object));
+}
 
 Error latebind::linkRuntime(Module &module, const CApi &api, LibraryKind kind) {
-  StringRef bitcode =
-      module.getTargetTriple().isAArch64()
-          ? StringRef(kAArch64Bitcode, sizeof kAArch64Bitcode - 1)
-          : StringRef(kX86Bitcode, sizeof kX86Bitcode - 1);
-  Expected<std::unique_ptr<Module>> parsed =
+  StringRef bitcode = module.getTargetTriple().isAArch64()
+                          ? getEmbedded(kAArch64Bitcode)
+                          : getEmbedded(kX86Bitcode);
+  Expected<std::unique_ptr<Module>> runtime =
       parseBitcodeFile({bitcode, "runtime"}, module.getContext());
-  if (!parsed)
-    return parsed.takeError();
-  Module &runtime = **parsed;
-  runtime.setTargetTriple(module.getTargetTriple());
-
-  StringSet<> exported;
-  for (const CEntry &entry : api.entries)
-    exported.insert_range(
-        ArrayRef{entry.call.name, entry.shapes.name, entry.reserve.name});
-  for (Function &function : runtime) {
-    StringRef name = function.getName();
-    if (name.consume_front("latebind_export")) {
-      function.setName(name == "_reset_state" ? api.resetState
-                                              : api.prefix + name.str());
-      exported.insert(function.getName());
-    }
-  }
-  // Every model has this name. An object may become a shared library, but may
-  // also join other models in a program.
-  if (kind != LibraryKind::Static)
-    exported.insert("latebind_describe");
-  if (kind == LibraryKind::Object)
-    runtime.getFunction("latebind_describe")
-        ->setLinkage(GlobalValue::WeakAnyLinkage);
-
-  if (Linker::linkModules(module, std::move(*parsed)))
+  if (!runtime)
+    return runtime.takeError();
+  (*runtime)->setTargetTriple(module.getTargetTriple());
+  if (Linker::linkModules(module, std::move(*runtime)))
     return createStringError("cannot link the runtime into the model");
-  for (GlobalValue &global : module.global_values())
-    if (!global.isDeclaration() && !global.hasLocalLinkage() &&
-        !exported.contains(global.getName()))
+
+  for (GlobalValue &global : module.global_values()) {
+    if (global.isDeclaration() || global.hasLocalLinkage())
+      continue;
+    std::optional<PublicSymbol> exported =
+        findPublicSymbol(global.getName(), api, kind);
+    if (!exported) {
       global.setLinkage(GlobalValue::InternalLinkage);
+      continue;
+    }
+    global.setName(exported->name);
+    if (exported->isWeak)
+      global.setLinkage(GlobalValue::WeakAnyLinkage);
+  }
   return Error::success();
 }

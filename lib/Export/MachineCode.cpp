@@ -12,6 +12,7 @@
 #include "llvm/IR/Module.h"
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Passes/PassBuilder.h"
+#include "llvm/Support/SmallVectorMemoryBuffer.h"
 #include "llvm/Support/TargetSelect.h"
 #include "llvm/Target/TargetMachine.h"
 
@@ -20,9 +21,13 @@
 using namespace latebind;
 using namespace llvm;
 
+/// A kernel takes each word of each buffer's descriptor, and uses few of them.
+static constexpr StringLiteral kCallPipeline =
+    "function(lower-expect,sroa,early-cse,simplifycfg,adce),"
+    "deadargelim,globaldce";
+
 /// The loops arrive tiled, unrolled and vectorized, so this only tidies up.
 static constexpr StringLiteral kPipeline =
-    "function(lower-expect,sroa,early-cse,simplifycfg),"
     "cgscc(inline,function-attrs),"
     "function(sroa,early-cse<memssa>,instcombine<no-verify-fixpoint>,"
     "simplifycfg,loop-mssa(licm,loop-rotate,licm),"
@@ -58,13 +63,15 @@ latebind::createTargetMachine(const CpuTarget &target) {
       Reloc::PIC_));
 }
 
-static void runPasses(Module &module, TargetMachine &machine,
+static void runPasses(Module &module, const CpuTarget &target,
                       StringRef pipeline) {
+  std::unique_ptr<TargetMachine> machine =
+      cantFail(createTargetMachine(target));
   LoopAnalysisManager loops;
   FunctionAnalysisManager functions;
   CGSCCAnalysisManager callGraph;
   ModuleAnalysisManager modules;
-  PassBuilder builder(&machine);
+  PassBuilder builder(machine.get());
   builder.registerModuleAnalyses(modules);
   builder.registerCGSCCAnalyses(callGraph);
   builder.registerFunctionAnalyses(functions);
@@ -76,11 +83,15 @@ static void runPasses(Module &module, TargetMachine &machine,
   passes.run(module, modules);
 }
 
-void latebind::optimize(Module &module, TargetMachine &machine) {
-  runPasses(module, machine, kPipeline);
+void latebind::simplifyCalls(Module &module, const CpuTarget &target) {
+  runPasses(module, target, kCallPipeline);
 }
 
-void latebind::instrument(Module &module, TargetMachine &machine,
+void latebind::optimize(Module &module, const CpuTarget &target) {
+  runPasses(module, target, kPipeline);
+}
+
+void latebind::instrument(Module &module, const CpuTarget &target,
                           Sanitizer sanitizer) {
   if (sanitizer == Sanitizer::None)
     return;
@@ -93,7 +104,7 @@ void latebind::instrument(Module &module, TargetMachine &machine,
     // A report's stack trace follows these.
     function.addFnAttr("frame-pointer", "all");
   }
-  runPasses(module, machine, isAddress ? "asan" : "tsan-module,function(tsan)");
+  runPasses(module, target, isAddress ? "asan" : "tsan-module,function(tsan)");
   // GCC's runtime lacks these, and both compilers' intercept the plain ones.
   for (std::string name : {"memcpy", "memmove", "memset"})
     if (Function *checked = module.getFunction("__tsan_" + name))
@@ -161,4 +172,15 @@ Error latebind::writeMachineCode(Module &module, const CpuTarget &target,
                              target.triple.str());
   passes.run(module);
   return Error::success();
+}
+
+Expected<std::unique_ptr<MemoryBuffer>>
+latebind::compileToObject(Module &module, const CpuTarget &target) {
+  SmallVector<char, 0> object;
+  raw_svector_ostream os(object);
+  if (Error error =
+          writeMachineCode(module, target, CodeGenFileType::ObjectFile, os))
+    return error;
+  return std::make_unique<SmallVectorMemoryBuffer>(
+      std::move(object), /*RequiresNullTerminator=*/false);
 }

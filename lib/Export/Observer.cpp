@@ -13,19 +13,16 @@
 using namespace latebind;
 using namespace llvm;
 
-void latebind::addObserver(Module &module, LibraryKind kind) {
+void latebind::addObserver(Module &module) {
   LLVMContext &context = module.getContext();
   IRBuilder<> b(context);
   auto *observer = new GlobalVariable(
       module, b.getPtrTy(), /*isConstant=*/false, GlobalValue::InternalLinkage,
       ConstantPointerNull::get(b.getPtrTy()), "observer");
 
-  // Every profiled model has this name, as it has `latebind_describe`.
   Function *observe = Function::Create(
       FunctionType::get(b.getVoidTy(), b.getPtrTy(), /*isVarArg=*/false),
-      kind == LibraryKind::Static ? GlobalValue::InternalLinkage
-                                  : GlobalValue::WeakAnyLinkage,
-      "latebind_observe", module);
+      GlobalValue::ExternalLinkage, "latebind_observe", module);
   b.SetInsertPoint(BasicBlock::Create(context, "", observe));
   b.CreateStore(observe->getArg(0), observer)
       ->setAtomic(AtomicOrdering::Monotonic);
@@ -35,6 +32,7 @@ void latebind::addObserver(Module &module, LibraryKind kind) {
   if (!probe)
     return;
   probe->setLinkage(GlobalValue::InternalLinkage);
+  probe->addFnAttr(Attribute::NoInline);
   b.SetInsertPoint(BasicBlock::Create(context, "", probe));
   auto *report = BasicBlock::Create(context, "", probe);
   auto *done = BasicBlock::Create(context, "", probe);

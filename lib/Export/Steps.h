@@ -4,11 +4,13 @@
 #define LATEBIND_LIB_EXPORT_STEPS_H
 
 #include "CApi.h"
+#include "MergeObjects.h"
 #include "latebind/Export/Export.h"
 
 #include "llvm/Support/CodeGen.h"
 
 namespace llvm {
+class GlobalValue;
 class TargetMachine;
 } // namespace llvm
 
@@ -16,11 +18,11 @@ namespace latebind {
 
 class OutputFiles;
 
-/// Fits the generated code to its target and adds its description. Returns the
-/// machine to optimize it for.
-llvm::Expected<std::unique_ptr<llvm::TargetMachine>>
-prepareModule(llvm::Module &module, const ModelInterface &interface,
-              llvm::ArrayRef<Variant> variants, llvm::StringRef modelName);
+/// Fits the generated code to its target and adds its description. The steps
+/// below take only a module that has been through this.
+llvm::Error prepareModule(llvm::Module &module, const ModelInterface &interface,
+                          llvm::ArrayRef<Variant> variants,
+                          llvm::StringRef modelName);
 
 /// Whether an entry assigns `variable`, which is otherwise a weight.
 inline bool isState(const VariableInfo &variable, const Variant &variant) {
@@ -36,31 +38,51 @@ void addDescription(llvm::Module &module, const ModelInterface &interface,
 void addTypedFunctions(llvm::Module &module, const ModelInterface &interface,
                        const CApi &api);
 
+/// Defines the functions of Runtime/Observer.h.
+void addObserver(llvm::Module &module);
+
+/// Returns how a library shows the symbol `name` of its code or its runtime.
+std::optional<PublicSymbol> findPublicSymbol(llvm::StringRef name,
+                                             const CApi &api, LibraryKind kind);
+
 /// Links the runtime in, and leaves only the library's public names visible.
 llvm::Error linkRuntime(llvm::Module &module, const CApi &api,
                         LibraryKind kind);
 
-/// Defines the functions of Runtime/Observer.h.
-void addObserver(llvm::Module &module, LibraryKind kind);
+/// Returns the same runtime, compiled already.
+std::unique_ptr<llvm::MemoryBuffer>
+getRuntimeObject(const llvm::Triple &triple);
 
 llvm::Expected<std::unique_ptr<llvm::TargetMachine>>
 createTargetMachine(const CpuTarget &target);
 
-void optimize(llvm::Module &module, llvm::TargetMachine &machine);
+/// Does the optimizations that must see a kernel and its callers together.
+void simplifyCalls(llvm::Module &module, const CpuTarget &target);
 
-void instrument(llvm::Module &module, llvm::TargetMachine &machine,
+/// Does the rest.
+void optimize(llvm::Module &module, const CpuTarget &target);
+
+void instrument(llvm::Module &module, const CpuTarget &target,
                 Sanitizer sanitizer);
 
 llvm::Error writeMachineCode(llvm::Module &module, const CpuTarget &target,
                              llvm::CodeGenFileType type,
                              llvm::raw_pwrite_stream &os);
 
-/// Defines each of `weights` as zeros, for `writeWeights` to fill in, and
-/// puts large data out of the way of the code.
-llvm::Error reserveWeights(llvm::Module &module, const Weights &weights);
+llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
+compileToObject(llvm::Module &module, const CpuTarget &target);
 
-/// Writes `weights` at their symbols in the object file at `path`.
-llvm::Error writeWeights(llvm::StringRef path, const Weights &weights);
+/// Optimizes and compiles `module`, on several threads if it is large.
+llvm::Expected<Objects> compileInParts(llvm::Module &module,
+                                       const CpuTarget &target);
+
+/// Lets the other objects of the library, and only those, refer to `global`.
+void shareWithinLibrary(llvm::GlobalValue &global);
+
+/// Returns the sections for `weights` and for the other large constants of
+/// `module`, which become declarations. Puts large data away from the code.
+llvm::Expected<std::vector<DataSection>> placeWeights(llvm::Module &module,
+                                                      const Weights &weights);
 
 /// Adds `files.library` to `outputs`, as an archive of the file `object`.
 llvm::Error writeStaticLibrary(llvm::StringRef object,

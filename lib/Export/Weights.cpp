@@ -1,16 +1,15 @@
 //===- Weights.cpp - Writes weights without LLVM holding them -------------===//
 //
 // LLVM would keep a constant twice: in its context, and in the assembler. So
-// the object gets zeros, which take no memory, and they are overwritten.
+// the code only refers to weights, which go straight into the object file.
 //
 //===----------------------------------------------------------------------===//
 
 #include "Steps.h"
 
+#include "llvm/BinaryFormat/ELF.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/Module.h"
-#include "llvm/Object/ObjectFile.h"
-#include "llvm/Support/FileSystem.h"
 
 using namespace latebind;
 using namespace llvm;
@@ -22,60 +21,61 @@ static constexpr size_t kMaxSmallBytes = 4096;
 /// AArch64 code reaches 4 GiB, and some of that is the host's.
 static constexpr size_t kMaxAArch64Bytes = size_t(7) << 29;
 
-static void moveAwayFromCode(GlobalVariable &global, const Triple &triple) {
+/// Returns the section for constants that are out of the way of the code.
+static DataSection getFarSection(const Triple &triple) {
   if (!triple.isAArch64())
-    return global.setCodeModel(CodeModel::Large);
+    return {".lrodata", ELF::SHF_ALLOC | ELF::SHF_X86_64_LARGE};
   // There are no large sections here. Unwind tables reach only 2 GiB, to both
   // code and `.data`, and linkers put an unknown writable section after those.
-  if (global.isConstant()) {
-    global.setSection(".latebind_weights");
-    global.setConstant(false);
-  }
+  return {".latebind_weights", ELF::SHF_ALLOC | ELF::SHF_WRITE};
 }
 
-Error latebind::reserveWeights(Module &module, const Weights &weights) {
+/// Returns the contents of `global` if they need not pass through the back end.
+static std::optional<ArrayRef<char>> findContents(GlobalVariable &global,
+                                                  const Weights &weights) {
+  if (auto weight = weights.find(global.getName()); weight != weights.end())
+    return weight->second;
+  if (!global.isConstant() || !global.hasInitializer())
+    return std::nullopt;
+  // The context keeps these bytes for as long as it lives.
+  auto *array = dyn_cast<ConstantDataArray>(global.getInitializer());
+  StringRef bytes = array ? array->getRawDataValues() : "";
+  if (bytes.size() <= kMaxSmallBytes)
+    return std::nullopt;
+  return ArrayRef(bytes.data(), bytes.size());
+}
+
+Expected<std::vector<DataSection>>
+latebind::placeWeights(Module &module, const Weights &weights) {
+  const Triple &triple = module.getTargetTriple();
+  const DataLayout &layout = module.getDataLayout();
+  DataSection near{".rodata", ELF::SHF_ALLOC}, far = getFarSection(triple);
   size_t total = 0;
   for (GlobalVariable &global : module.globals()) {
-    if (weights.contains(global.getName())) {
-      global.setInitializer(Constant::getNullValue(global.getValueType()));
-      global.setLinkage(GlobalValue::InternalLinkage);
-      global.setExternallyInitialized(true);
-    }
-    if (global.isDeclaration())
+    std::optional<ArrayRef<char>> contents = findContents(global, weights);
+    if (!contents && global.isDeclaration())
       continue;
-    size_t bytes =
-        module.getDataLayout().getTypeAllocSize(global.getValueType());
+    size_t bytes = layout.getTypeAllocSize(global.getValueType());
     total += bytes;
-    if (bytes > kMaxSmallBytes && total > kMaxNearBytes)
-      moveAwayFromCode(global, module.getTargetTriple());
+    bool isFar = bytes > kMaxSmallBytes && total > kMaxNearBytes;
+    if (isFar && !triple.isAArch64()) {
+      global.setCodeModel(CodeModel::Large);
+    } else if (isFar && global.isConstant()) {
+      global.setSection(far.name);
+      global.setConstant(false);
+    }
+    if (!contents)
+      continue;
+    (isFar ? far : near)
+        .constants.push_back({global.getName().str(), *contents,
+                              layout.getPreferredAlign(&global)});
+    global.setInitializer(nullptr);
+    shareWithinLibrary(global);
   }
-  if (module.getTargetTriple().isAArch64() && total > kMaxAArch64Bytes)
+  if (triple.isAArch64() && total > kMaxAArch64Bytes)
     return createStringError(
         "the library would hold " + Twine(total >> 20) +
         " MiB of data, more than the limit on AArch64 of " +
         Twine(kMaxAArch64Bytes >> 20) + " MiB");
-  return Error::success();
-}
-
-Error latebind::writeWeights(StringRef path, const Weights &weights) {
-  auto file = object::ObjectFile::createObjectFile(path);
-  if (!file)
-    return file.takeError();
-  std::error_code code;
-  raw_fd_ostream os(path, code, sys::fs::CD_OpenExisting);
-  if (code)
-    return errorCodeToError(code);
-  for (const object::SymbolRef &symbol : file->getBinary()->symbols()) {
-    auto found = weights.find(cantFail(symbol.getName()));
-    if (found == weights.end())
-      continue;
-    StringRef section = cantFail(cantFail(symbol.getSection())->getContents());
-    os.seek(section.begin() - file->getBinary()->getData().begin() +
-            cantFail(symbol.getValue()));
-    os.write(found->second.data(), found->second.size());
-  }
-  os.close();
-  code = os.error();
-  os.clear_error();
-  return errorCodeToError(code);
+  return std::vector{std::move(near), std::move(far)};
 }

@@ -30,8 +30,9 @@ string(REGEX MATCHALL "latebind_rt_[a-z_]+" public "${declarations}")
 list(APPEND public latebind_describe "latebind_export_*")
 list(JOIN public "," public)
 
-# The compiler links the runtime into each model from bitcode. It is built for
-# each architecture's oldest CPU, where it has to report a missing feature.
+# The compiler gives each model the runtime as an object, or as bitcode for a
+# sanitizer. It is built for each architecture's oldest CPU, where it has to
+# report a missing feature.
 foreach(arch x86_64 aarch64)
   set(modules)
   foreach(source ${sources} Core/Exports.c)
@@ -40,7 +41,8 @@ foreach(arch x86_64 aarch64)
     add_custom_command(OUTPUT ${module}
       COMMAND ${LLVM_TOOLS_BINARY_DIR}/clang --target=${arch}-linux-gnu -std=c11
               -Os -fPIC -ffreestanding -nostdlibinc -fno-stack-protector
-              -fno-ident -I${PROJECT_SOURCE_DIR}/include -MD -MF ${module}.d
+              -fstack-clash-protection -fno-ident
+              -I${PROJECT_SOURCE_DIR}/include -MD -MF ${module}.d
               -emit-llvm -c ${CMAKE_CURRENT_SOURCE_DIR}/${source} -o ${module}
       DEPENDS ${source}
       DEPFILE ${module}.d
@@ -54,9 +56,17 @@ foreach(arch x86_64 aarch64)
             -o Runtime.${arch}.bc
     DEPENDS ${modules}
     VERBATIM)
+  # Shrink wrapping may move a stack probe to where its register is in use.
+  add_custom_command(OUTPUT Runtime.${arch}.o
+    COMMAND ${LLVM_TOOLS_BINARY_DIR}/llc -relocation-model=pic -filetype=obj
+            -enable-shrink-wrap=false Runtime.${arch}.bc -o Runtime.${arch}.o
+    DEPENDS Runtime.${arch}.bc
+    VERBATIM)
   latebind_embed(${CMAKE_CURRENT_BINARY_DIR}/Runtime.${arch}.bc)
+  latebind_embed(${CMAKE_CURRENT_BINARY_DIR}/Runtime.${arch}.o)
 endforeach()
 latebind_embed(${PROJECT_SOURCE_DIR}/include/latebind/Runtime/Abi.h)
 
 add_custom_target(LatebindRuntimeIncGen
-  DEPENDS Abi.h.inc Runtime.aarch64.bc.inc Runtime.x86_64.bc.inc)
+  DEPENDS Abi.h.inc Runtime.aarch64.bc.inc Runtime.x86_64.bc.inc
+          Runtime.aarch64.o.inc Runtime.x86_64.o.inc)

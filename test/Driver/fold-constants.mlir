@@ -37,3 +37,23 @@ func.func @failing() -> tensor<f32> {
   %y = late.gather %table, %index axis 0 : (tensor<2xf32>, tensor<i32>) -> tensor<f32>
   return %y : tensor<f32>
 }
+
+// -----
+
+// Only what needs the failing op is left, whether it comes first or last.
+// CHECK-LABEL: @partly_failing
+// CHECK-NOT: late.sqrt
+// CHECK: %[[ROOT:.*]] = late.constant dense<[3.000000e+00, 1.000000e+00]>
+// CHECK: %[[BAD:.*]] = late.gather %[[ROOT]]
+// CHECK: %[[NEEDS:.*]] = late.abs %[[BAD]]
+// CHECK: %[[LAST:.*]] = late.constant dense<[-3.000000e+00, -1.000000e+00]>
+// CHECK: return %[[ROOT]], %[[NEEDS]], %[[LAST]]
+func.func @partly_failing() -> (tensor<2xf32>, tensor<f32>, tensor<2xf32>) {
+  %table = late.constant dense<[9.0, 1.0]> : tensor<2xf32>
+  %index = late.constant dense<2> : tensor<i32>
+  %root = late.sqrt %table : tensor<2xf32>
+  %bad = late.gather %root, %index axis 0 : (tensor<2xf32>, tensor<i32>) -> tensor<f32>
+  %needs = late.abs %bad : tensor<f32>
+  %last = late.neg %root : tensor<2xf32>
+  return %root, %needs, %last : tensor<2xf32>, tensor<f32>, tensor<2xf32>
+}

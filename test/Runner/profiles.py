@@ -46,6 +46,12 @@ assert len(shares) == 2 and abs(sum(shares) - total) < 0.2 and total == 100, rep
 _, steps = profile("--function=lookup", "--input=ids.npy")
 assert steps["embedding + profiled.mlir:30"]["bytes"] == 4 * (3 + 2 * 3 * 16), steps
 
+# What passes between the kernels of a group is not traffic.
+_, steps = profile("--function=softmax", "--input=x.npy")
+assert steps["softmax"]["bytes"] == 2 * 4 * 7 * 200, steps
+_, steps = profile("--function=attend", "--input=x.npy")
+assert 0 <= steps["attention"]["operations"] / (7 * 7) - 4 * 200 < 10, steps
+
 # Probes change no result.
 run("latebind-run", "plain/libmodel.so", *LAYERS, "--output=plain.npy")
 assert Path("y.npy").read_bytes() == Path("plain.npy").read_bytes()

@@ -124,8 +124,11 @@ def ChooseTilesPass : TargetPass<"codegen-choose-tiles"> {
 def PackWeightsPass : Pass<"codegen-pack-weights"> {
   let summary = "Lay constant right operands out in the order they are read";
   let description = [{
-    Products that share a constant and a panel width share the packed copy.
+    Products that share a constant and a panel width share the packed copy. If
+    all else that reads a large matrix only looks elements up, as a tied
+    embedding does, that reads the packed copy too.
   }];
+  let dependentDialects = ["::latebind::native::NativeDialect"];
 }
 
 def PackStatePass : Pass<"codegen-pack-state", "::mlir::ModuleOp"> {

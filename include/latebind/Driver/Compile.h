@@ -52,10 +52,14 @@ struct CompileResult {
 mlir::FailureOr<CompileResult> compile(mlir::ModuleOp module,
                                        const CompileOptions &options);
 
+/// A context cannot be given threads while one of its passes runs.
+enum class Caller { Program, Pass };
+
 /// Lowers `module` in place for `cpu`, by default the host's, and loads the
 /// code into this process. Returns null after a diagnostic.
 std::shared_ptr<const latebind_model>
-compileInProcess(mlir::ModuleOp module, llvm::StringRef cpu = "");
+compileInProcess(mlir::ModuleOp module, llvm::StringRef cpu = "",
+                 Caller caller = Caller::Program);
 
 } // namespace latebind
 

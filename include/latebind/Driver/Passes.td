@@ -13,8 +13,8 @@ def FoldConstantsPass : Pass<"late-fold-constants", "::mlir::ModuleOp"> {
     is for the host's oldest CPU, and gives the same bits on any of them.
 
     A result is not stored if it is both above 65,536 elements and more than
-    twice the size of its operands. If an op fails its check, all are left for
-    the run, which may never reach it.
+    twice the size of its operands. An op that fails its check is left for the
+    run, which may never reach it, and so are the results that need it.
   }];
 }
 

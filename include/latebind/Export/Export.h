@@ -59,7 +59,8 @@ llvm::Error completeLibrary(llvm::Module &module,
 /// The contents of constants that a module only declares, by their names.
 using Weights = llvm::StringMap<llvm::ArrayRef<char>>;
 
-/// Writes a completed `module` and its header: both, or neither.
+/// Writes the library that `completeLibrary` would make of `module`, and its
+/// header: both, or neither.
 llvm::Error writeLibrary(llvm::Module &module, const Weights &weights,
                          const ModelInterface &interface,
                          llvm::ArrayRef<Variant> variants,

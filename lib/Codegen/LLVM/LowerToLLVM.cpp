@@ -14,9 +14,12 @@
 #include "mlir/Conversion/UBToLLVM/UBToLLVM.h"
 #include "mlir/Conversion/VectorToLLVM/ConvertVectorToLLVM.h"
 #include "mlir/Dialect/Arith/Transforms/Passes.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/IR/Threading.h"
 
 namespace latebind {
 #define GEN_PASS_DEF_LOWERTOLLVMPASS
@@ -26,40 +29,67 @@ namespace latebind {
 using namespace mlir;
 using namespace latebind;
 
-/// Calls libm for what LLVM lacks, or MLIR would expand with a loss of digits.
-static LogicalResult callLibm(ModuleOp module) {
+/// Converts the ops of `module` that are among `Ops`, and no others.
+template <typename... Ops>
+static LogicalResult convertOnly(ModuleOp module, RewritePatternSet patterns) {
   ConversionTarget target(*module.getContext());
   target.markUnknownOpDynamicallyLegal([](Operation *) { return true; });
-  target
-      .addIllegalOp<math::AcoshOp, math::AsinhOp, math::AtanhOp, math::CbrtOp,
-                    math::ErfOp, math::ErfcOp, math::ExpM1Op, math::Log1pOp>();
-  RewritePatternSet patterns(module.getContext());
-  populateMathToLibmConversionPatterns(patterns);
+  target.addIllegalOp<Ops...>();
+  auto isWanted = [](Operation *op) {
+    return WalkResult(failure(isa<Ops...>(op)));
+  };
+  if (!module.walk(isWanted).wasInterrupted())
+    return success();
   return applyPartialConversion(module, target, std::move(patterns));
 }
 
-static LogicalResult convertToLLVM(ModuleOp module) {
-  MLIRContext *context = module.getContext();
-  LLVMTypeConverter converter(context);
+/// Calls libm for what LLVM lacks, or MLIR would expand with a loss of digits.
+static LogicalResult callLibm(ModuleOp module) {
+  RewritePatternSet patterns(module.getContext());
+  populateMathToLibmConversionPatterns(patterns);
+  return convertOnly<math::AcoshOp, math::AsinhOp, math::AtanhOp, math::CbrtOp,
+                     math::ErfOp, math::ErfcOp, math::ExpM1Op, math::Log1pOp>(
+      module, std::move(patterns));
+}
+
+/// Converts the ops that change the module's symbols, or look them up.
+static LogicalResult convertSymbols(ModuleOp module,
+                                    const LLVMTypeConverter &converter) {
   SymbolTableCollection symbols;
+  RewritePatternSet patterns(module.getContext());
+  populateFinalizeMemRefToLLVMConversionPatterns(converter, patterns, &symbols);
+  populateFuncToLLVMConversionPatterns(converter, patterns, &symbols);
+  return convertOnly<func::FuncOp, func::CallOp, func::ConstantOp,
+                     func::ReturnOp, memref::GlobalOp>(module,
+                                                       std::move(patterns));
+}
+
+/// Converts the rest, one function at a time.
+static LogicalResult convertBodies(ModuleOp module,
+                                   const LLVMTypeConverter &converter) {
+  MLIRContext *context = module.getContext();
   RewritePatternSet patterns(context);
   arith::populateCeilFloorDivExpandOpsPatterns(patterns);
   arith::populateArithToLLVMConversionPatterns(converter, patterns);
   cf::populateControlFlowToLLVMConversionPatterns(converter, patterns);
   ub::populateUBToLLVMConversionPatterns(converter, patterns);
-  populateFinalizeMemRefToLLVMConversionPatterns(converter, patterns, &symbols);
-  populateFuncToLLVMConversionPatterns(converter, patterns, &symbols);
+  populateFinalizeMemRefToLLVMConversionPatterns(converter, patterns);
   populateMathToLLVMConversionPatterns(converter, patterns);
   populateVectorToLLVMConversionPatterns(converter, patterns);
+  FrozenRewritePatternSet frozen(std::move(patterns));
   LLVMConversionTarget target(*context);
-  target.addLegalOp<ModuleOp>();
-  if (failed(applyFullConversion(module, target, std::move(patterns))))
-    return failure();
+  ConversionConfig config;
+  config.allowPatternRollback = false;
 
-  SmallVector<UnrealizedConversionCastOp> casts;
-  module.walk([&](UnrealizedConversionCastOp op) { casts.push_back(op); });
-  reconcileUnrealizedCasts(casts);
-  return success();
+  auto ops = llvm::to_vector(llvm::make_pointer_range(module.getOps()));
+  return failableParallelForEach(context, ops, [&](Operation *op) {
+    if (failed(applyFullConversion(op, target, frozen, config)))
+      return failure();
+    SmallVector<UnrealizedConversionCastOp> casts;
+    op->walk([&](UnrealizedConversionCastOp cast) { casts.push_back(cast); });
+    reconcileUnrealizedCasts(casts);
+    return success();
+  });
 }
 
 namespace {
@@ -69,7 +99,9 @@ struct LowerToLLVMPass
 
   void runOnOperation() override {
     ModuleOp module = getOperation();
-    if (failed(callLibm(module)) || failed(convertToLLVM(module)))
+    LLVMTypeConverter converter(&getContext());
+    if (failed(callLibm(module)) || failed(convertSymbols(module, converter)) ||
+        failed(convertBodies(module, converter)))
       return signalPassFailure();
 
     for (auto function : module.getOps<LLVM::LLVMFuncOp>()) {

@@ -121,6 +121,29 @@ struct WinogradOutputCounts
   }
 };
 
+/// The keys that a mask hides count too, though the kernel may skip them.
+struct AttentionCounts
+    : CountedKernel::ExternalModel<AttentionCounts, kernel::AttentionOp> {
+  Index countOperations(Operation *op, KernelBuilder &b) const {
+    auto attention = cast<kernel::AttentionOp>(op);
+    SmallVector<AffineMap> maps = attention.getMaps();
+    auto getSize = [&](unsigned operand, unsigned loop) {
+      std::optional<unsigned> dim =
+          maps[operand].getResultPosition(b.getAffineDimExpr(loop));
+      return dim ? b.index(b.createOrFold<memref::DimOp>(
+                       op->getOperand(operand), *dim))
+                 : b.index(1);
+    };
+    using Op = kernel::AttentionOp;
+    Index width = getSize(Op::kValue, attention.getWidthLoop());
+    Index depth = getSize(Op::kQuery, attention.getDepthLoop());
+    Index scores = countElements(b, attention.getInit()) / max(width, 1) *
+                   getSize(Op::kValue, attention.getKeyLoop());
+    return scores *
+           ((depth + width) * 2 + countArithmetic(attention.getScoring()));
+  }
+};
+
 /// One model serves all of linalg's structured ops.
 struct LinalgCounts : CountedKernel::FallbackModel<LinalgCounts> {
   Index countOperations(Operation *op, KernelBuilder &b) const {

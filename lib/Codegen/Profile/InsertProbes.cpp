@@ -138,6 +138,19 @@ static Index countTouchedIn(Operation *op, Value buffer, Index all) {
   return min(total, all);
 }
 
+/// Returns whether `buffer` is a temporary, or the one view of a temporary,
+/// that nothing outside `op` needs.
+static bool isOnlyWithin(Operation *op, Value buffer) {
+  auto view = buffer.getDefiningOp<memref::ReinterpretCastOp>();
+  Value memory =
+      view && view.getSource().hasOneUse() ? view.getSource() : buffer;
+  return isTemporary(memory) &&
+         llvm::all_of(buffer.getUsers(), [&](Operation *user) {
+           return op->isAncestor(user) ||
+                  isa<memref::DimOp, memref::ExtractStridedMetadataOp>(user);
+         });
+}
+
 static void countWork(Operation *op) {
   SetVector<Value> used(llvm::from_range, op->getOperands());
   getUsedValuesDefinedAbove(op->getRegions(), used);
@@ -149,11 +162,7 @@ static void countWork(Operation *op) {
     if (!isa<MemRefType>(buffer.getType()))
       continue;
     // What only passes between the kernels of a group stays in cache.
-    if (isGroup && isTemporary(buffer) &&
-        llvm::all_of(buffer.getUsers(), [&](Operation *user) {
-          return op->isAncestor(user) ||
-                 isa<memref::DimOp, memref::ExtractStridedMetadataOp>(user);
-        }))
+    if (isGroup && isOnlyWithin(op, buffer))
       continue;
     bytes = bytes + countTouchedIn(op, buffer, countElements(b, buffer)) *
                         getElementBytes(buffer);

@@ -2,9 +2,12 @@
 
 #include "PackedLayout.h"
 #include "latebind/Codegen/Passes.h"
+#include "latebind/Dialect/Native/NativeOps.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/DialectResourceBlobManager.h"
+#include "llvm/ADT/MapVector.h"
 
 #include <map>
 
@@ -18,6 +21,9 @@ using namespace latebind;
 
 /// The offset of a step of the depth that only fills out a register.
 static constexpr int64_t kPadding = -1;
+/// A lookup in panels reads across cache lines. From this size on, that is
+/// little beside the product, and a second copy would crowd the cache.
+static constexpr int64_t kMinTiedElements = 1 << 16;
 
 /// Returns the offset of each iteration of `loops`.
 static SmallVector<int64_t> getOffsets(const PackedLayout::Loops &loops) {
@@ -100,6 +106,67 @@ static TypedAttr pack(ElementsAttr source, const PackedLayout &layout) {
                                         std::move(blob));
 }
 
+/// Returns the dim of `matrix` that holds the columns of `layout`, if its other
+/// dim is the depth, with one step to each row of a panel.
+static std::optional<unsigned> findColumnDim(ShapedType matrix,
+                                             const PackedLayout &layout) {
+  if (matrix.getRank() != 2 || layout.depthLanes != 1 ||
+      matrix.getNumElements() != layout.columns * layout.paddedDepth)
+    return std::nullopt;
+  unsigned dim = layout.columnStride == 1 ? 1 : 0;
+  int64_t depthStride = dim == 1 ? layout.columns : 1;
+  SmallVector<int64_t> depths = getOffsets(layout.depths);
+  bool isInOrder = llvm::all_of(llvm::enumerate(depths), [&](auto step) {
+    return step.value() == int64_t(step.index()) * depthStride;
+  });
+  if (!isInOrder || matrix.getDimSize(dim) != layout.columns)
+    return std::nullopt;
+  return dim;
+}
+
+/// If all that still reads the `constants` of one matrix looks elements up, as
+/// a tied embedding does, has it find them in `packed`. The matrix is then
+/// stored only once.
+static bool redirectLookups(ArrayRef<arith::ConstantOp> constants,
+                            const PackedLayout &layout, TypedAttr packed) {
+  auto matrix = cast<ShapedType>(constants.front()->getResult(0).getType());
+  std::optional<unsigned> dim = findColumnDim(matrix, layout);
+  auto isLookup = [](Operation *user) {
+    return isa<tensor::ExtractOp>(user) || isOpTriviallyDead(user);
+  };
+  if (!dim || matrix.getNumElements() < kMinTiedElements ||
+      !llvm::all_of(constants, [&](Operation *constant) {
+        return llvm::all_of(constant->getUsers(), isLookup);
+      }))
+    return false;
+
+  for (arith::ConstantOp constant : constants) {
+    SmallVector<tensor::ExtractOp> lookups;
+    for (Operation *user : constant->getUsers())
+      if (auto lookup = dyn_cast<tensor::ExtractOp>(user))
+        lookups.push_back(lookup);
+    if (lookups.empty())
+      continue;
+    ImplicitLocOpBuilder b(constant.getLoc(), constant);
+    Value panels = native::ReshapeOp::create(
+        b, arith::ConstantOp::create(b, packed),
+        getAsIndexOpFoldResult(
+            b.getContext(),
+            {llvm::divideCeilSigned(layout.columns, layout.width),
+             layout.paddedDepth, layout.width}));
+    Value width = arith::ConstantIndexOp::create(b, layout.width);
+    for (tensor::ExtractOp lookup : lookups) {
+      b.setInsertionPoint(lookup);
+      Value column = lookup.getIndices()[*dim];
+      Value panel = arith::DivUIOp::create(b, column, width);
+      Value place = arith::RemUIOp::create(b, column, width);
+      lookup->setOperands(
+          {panels, panel, lookup.getIndices()[1 - *dim], place});
+    }
+  }
+  return true;
+}
+
 namespace {
 struct PackWeightsPass : latebind::impl::PackWeightsPassBase<PackWeightsPass> {
   void runOnOperation() override {
@@ -118,6 +185,16 @@ struct PackWeightsPass : latebind::impl::PackWeightsPassBase<PackWeightsPass> {
       OpBuilder builder(op);
       layout.apply(op, arith::ConstantOp::create(builder, op.getLoc(), packed));
     });
+
+    llvm::MapVector<Attribute, SmallVector<arith::ConstantOp>> originals;
+    getOperation()->walk([&](arith::ConstantOp op) {
+      if (cache.contains(op.getValue()))
+        originals[op.getValue()].push_back(op);
+    });
+    for (auto &[source, constants] : originals)
+      for (auto &[layout, packed] : cache[source])
+        if (packed && redirectLookups(constants, layout, packed))
+          break;
   }
 };
 } // namespace

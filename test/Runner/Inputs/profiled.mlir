@@ -30,3 +30,14 @@ func.func @lookup(%ids: tensor<?xi32> {late.name = "ids"}) -> tensor<*xf32> {
   %y = late.neg %rows : tensor<*xf32>
   return %y : tensor<*xf32>
 }
+
+func.func @softmax(%x: tensor<?x200xf32>) -> tensor<*xf32> {
+  %y = late.softmax %x axis -1 : (tensor<?x200xf32>) -> tensor<*xf32> loc("softmax")
+  return %y : tensor<*xf32>
+}
+
+func.func @attend(%x: tensor<?x200xf32>) -> tensor<*xf32> {
+  %y = late.attention %x, %x, %x
+      : (tensor<?x200xf32>, tensor<?x200xf32>, tensor<?x200xf32>) -> tensor<*xf32> loc("attention")
+  return %y : tensor<*xf32>
+}
