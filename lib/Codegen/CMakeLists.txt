@@ -1,4 +1,6 @@
 latebind_library(LatebindCodegen PRECOMPILED
+  BandKernel.cpp
+  BandSchedule.cpp
   Cost.cpp
   Reductions.cpp
   RowKernel.cpp
@@ -19,10 +21,14 @@ latebind_library(LatebindCodegen PRECOMPILED
   Tensor/ViewPatterns.cpp
   Tensor/ViewSteps.cpp
   Tensor/WildFilter.cpp
+  Tensor/WinogradFilter.cpp
+  Tensor/WinogradPlan.cpp
   Buffer/BufferizationModels.cpp
   Buffer/Bufferize.cpp
   Buffer/Buffers.cpp
   Buffer/EditState.cpp
+  Buffer/ExpandBands.cpp
+  Buffer/GroupBands.cpp
   Buffer/GroupRows.cpp
   Buffer/OutlineKernels.cpp
   Buffer/PlaceResults.cpp
@@ -49,6 +55,9 @@ latebind_library(LatebindCodegen PRECOMPILED
   Vector/Shuffles.cpp
   Vector/TileEmitter.cpp
   Vector/Vectorize.cpp
+  Vector/WinogradProducts.cpp
+  Vector/WinogradTiles.cpp
+  Vector/WinogradTransform.cpp
   Math/Exponentials.cpp
   Math/Lanewise.cpp
   Math/Logarithms.cpp
@@ -77,5 +86,6 @@ latebind_library(LatebindCodegen PRECOMPILED
   LLVM/SpecializeBatch.cpp
 
   DEPENDS LatebindCodegenPassesIncGen LatebindCountedKernelIncGen LatebindRowKernelIncGen
+          LatebindBandKernelIncGen
   LINK_LIBS LatebindKernel LatebindSupport LatebindTarget
 )

@@ -33,7 +33,7 @@ static void addTiling(OpPassManager &passes, const CpuTarget &target,
   passes.addPass(createFormKernelsPass());
   passes.addPass(createPrepareStatePass());
   passes.addPass(createFormSparsePass());
-  // The method changes the weights, so CPUs that share them need one choice.
+  // The method lays out the weights, so CPUs that share them need one choice.
   passes.addPass(createFormWinogradPass(
       portable ? FormWinogradPassOptions{"x86_64-linux-gnu", "x86-64-v3"}
                : getOptions<FormWinogradPassOptions>(target)));
@@ -52,8 +52,11 @@ static void addBuffers(OpPassManager &passes, const CodegenOptions &options) {
   // Once equal views are one value, a copy of a slice to itself folds away.
   addCleanup(passes);
   addCleanup(passes);
-  if (!options.plainLoops)
+  if (!options.plainLoops) {
+    passes.addNestedPass<func::FuncOp>(createGroupBandsPass(
+        getOptions<GroupBandsPassOptions>(options.target)));
     passes.addNestedPass<func::FuncOp>(createGroupRowsPass());
+  }
   passes.addNestedPass<func::FuncOp>(
       createPlanArenaPass({options.separateBuffers}));
   // Before buffers that share a place become one value.
@@ -64,6 +67,8 @@ static void addBuffers(OpPassManager &passes, const CodegenOptions &options) {
 }
 
 static void addVectors(OpPassManager &passes, const CpuTarget &target) {
+  passes.addPass(
+      createExpandBandsPass(getOptions<ExpandBandsPassOptions>(target)));
   OpPassManager &functions = passes.nest<func::FuncOp>();
   functions.addPass(
       createVectorizePass(getOptions<VectorizePassOptions>(target)));

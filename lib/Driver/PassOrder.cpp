@@ -150,6 +150,17 @@ static bool isRoutine(Operation *op) {
          isa<DestinationStyleOpInterface>(op);
 }
 
+static bool isSerial(Operation *op) {
+  return op->hasAttr(kernel::KernelDialect::kSerialAttrName);
+}
+
+/// A loop over bands is parallel too, but only calls its kernels.
+static bool isParallelKernel(Operation *op) {
+  return isa<kernel::ParallelOp>(op) && !op->walk([](func::CallOp) {
+                                             return WalkResult::interrupt();
+                                           }).wasInterrupted();
+}
+
 static bool isView(Operation *op) {
   return isa<memref::SubViewOp, memref::ExpandShapeOp, memref::CollapseShapeOp>(
       op);
@@ -200,12 +211,13 @@ static const Step kSteps[] = {
     {"codegen-edit-state", nullptr, is<kernel::BackUpOp>},
     {"codegen-place-results", returnsBuffers,
      is<kernel::OutputOp, kernel::NextStateOp>, "codegen-plan-arena"},
+    {"codegen-group-bands", nullptr, is<kernel::BandsOp>},
     {"codegen-group-rows", nullptr, is<kernel::RowsOp>},
     {"codegen-plan-arena", is<memref::AllocOp>, is<kernel::ReserveOp>,
      "convert-linalg-to-loops"},
     {"codegen-insert-probes", nullptr, is<kernel::ProbeOp>},
-    {"codegen-vectorize", isKernel, is<kernel::ParallelOp>,
-     "codegen-outline-tasks"},
+    {"codegen-expand-bands", is<kernel::BandsOp>, isSerial},
+    {"codegen-vectorize", isKernel, isParallelKernel, "codegen-outline-tasks"},
     {"codegen-emit-routines", isRoutine},
     {"codegen-outline-tasks", is<kernel::ParallelOp>},
     {"convert-linalg-to-loops", isOf<linalg::LinalgDialect>},

@@ -31,7 +31,8 @@ static SymbolMap getRuntimeSymbols(LLJIT &jit) {
           SYMBOL(latebind_rt_state),       SYMBOL(latebind_rt_next_state),
           SYMBOL(latebind_rt_edit_state),  SYMBOL(latebind_rt_back_up),
           SYMBOL(latebind_rt_reserve),     SYMBOL(latebind_rt_fail),
-          SYMBOL(latebind_rt_status),      SYMBOL(latebind_rt_parallel)};
+          SYMBOL(latebind_rt_status),      SYMBOL(latebind_rt_parallel),
+          SYMBOL(latebind_rt_threads)};
 #undef SYMBOL
 }
 

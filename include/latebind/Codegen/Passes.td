@@ -92,13 +92,15 @@ def FormSparsePass : Pass<"codegen-form-sparse"> {
 }
 
 def FormWinogradPass : TargetPass<"codegen-form-winograd", "::mlir::ModuleOp"> {
-  let summary = "Compute 3x3 convolutions by Winograd's method, where it pays";
+  let summary = "Compute convolutions by Winograd's method, where it pays";
   let description = [{
-    A convolution of f32 by a constant or fixed filter becomes a transform of
-    its input, a batch of products, and a transform back. Tiles of 4x4 places
-    take a quarter of the multiplications but four times the weights, so a small
-    image gets tiles of 2x2, and one with few channels is left alone. So is a
-    constant filter in which a few weights dwarf the rest.
+    A convolution of f32 by a constant or fixed filter becomes a
+    `kernel.winograd`, with the tile that a model of the CPU finds fastest. One
+    with few channels or few places is left alone. So is a constant filter in
+    which a few weights dwarf the rest.
+
+    The smallest constant filters are also stored transformed, as long as that
+    adds no more than an eighth to the model's constants, or 2 MB.
   }];
   let dependentDialects = ["::mlir::arith::ArithDialect",
                            "::mlir::linalg::LinalgDialect",
@@ -182,6 +184,19 @@ def PlaceResultsPass : Pass<"codegen-place-results", "::mlir::func::FuncOp"> {
                            "::mlir::linalg::LinalgDialect"];
 }
 
+def GroupBandsPass : TargetPass<"codegen-group-bands", "::mlir::func::FuncOp"> {
+  let summary = "Put chains of kernels on large images in a `kernel.bands`";
+  let description = [{
+    An image that only the chain uses, and that would not fit in the cache, is
+    replaced by a few rolling rows for each thread. A chain ends where its rows
+    and weights would outgrow the cache, or where threads would have to repeat
+    too many rows.
+  }];
+  let dependentDialects = ["::latebind::kernel::KernelDialect",
+                           "::mlir::arith::ArithDialect",
+                           "::mlir::memref::MemRefDialect"];
+}
+
 def GroupRowsPass : Pass<"codegen-group-rows", "::mlir::func::FuncOp"> {
   let summary = "Put neighbouring kernels that share rows in a `kernel.rows`";
   let description = [{
@@ -223,6 +238,19 @@ def LowerProbesPass : Pass<"codegen-lower-probes", "::mlir::ModuleOp"> {
                            "::mlir::LLVM::LLVMDialect"];
 }
 
+def ExpandBandsPass : TargetPass<"codegen-expand-bands", "::mlir::ModuleOp"> {
+  let summary = "Turn each `kernel.bands` into a loop that calls its kernels";
+  let description = [{
+    Each kernel gets a function of its own, which takes views of one band. The
+    loop is in a `kernel.parallel` if it may have enough work for several
+    threads.
+  }];
+  let dependentDialects = ["::mlir::arith::ArithDialect",
+                           "::mlir::linalg::LinalgDialect",
+                           "::mlir::memref::MemRefDialect",
+                           "::mlir::scf::SCFDialect"];
+}
+
 def VectorizePass : TargetPass<"codegen-vectorize", "::mlir::func::FuncOp"> {
   let summary = "Emit vector loops for each kernel";
   let description = [{
@@ -232,6 +260,7 @@ def VectorizePass : TargetPass<"codegen-vectorize", "::mlir::func::FuncOp"> {
   }];
   let dependentDialects = ["::latebind::kernel::KernelDialect",
                            "::mlir::arith::ArithDialect",
+                           "::mlir::LLVM::LLVMDialect",
                            "::mlir::math::MathDialect",
                            "::mlir::memref::MemRefDialect",
                            "::mlir::scf::SCFDialect",

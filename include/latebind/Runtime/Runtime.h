@@ -128,6 +128,9 @@ void latebind_rt_back_up(latebind_call *call, int64_t slot, int64_t first,
 /// whose sizes it knows.
 void *latebind_rt_reserve(latebind_call *call, int64_t block, int64_t bytes);
 
+/// Returns how many threads the instance has, counting the caller's.
+int64_t latebind_rt_threads(latebind_call *call);
+
 /// Does part number `part` of some work that is cut into `parts`.
 typedef void (*latebind_task)(const void *closure, int64_t part, int64_t parts);
 

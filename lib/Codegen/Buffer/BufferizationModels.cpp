@@ -1,5 +1,6 @@
 //===- BufferizationModels.cpp - How our ops on tensors become buffers ----===//
 
+#include "../BandKernel.h"
 #include "../Profile/CountedKernel.h"
 #include "../Routines/Routines.h"
 #include "../RowKernel.h"
@@ -267,8 +268,15 @@ template <typename FusedOp>
 struct FusedModel
     : DstBufferizableOpInterfaceExternalModel<FusedModel<FusedOp>, FusedOp> {
   bool bufferizesToMemoryRead(Operation *op, OpOperand &operand,
-                              const AnalysisState &) const {
-    return cast<FusedOp>(op).isDpsInput(&operand);
+                              const AnalysisState &state) const {
+    return !bufferizesToMemoryWrite(op, operand, state);
+  }
+
+  bool bufferizesToMemoryWrite(Operation *op, OpOperand &operand,
+                               const AnalysisState &) const {
+    auto winograd = dyn_cast<kernel::WinogradOp>(op);
+    return cast<FusedOp>(op).isDpsInit(&operand) ||
+           (winograd && &operand == &winograd.getScratchMutable());
   }
 
   LogicalResult bufferize(Operation *op, RewriterBase &rewriter,
@@ -326,9 +334,9 @@ void latebind::registerCodegenDialects(DialectRegistry &registry) {
     kernel::ContiguousOp::attachInterface<ContiguousModel>(*context);
     attachFusedModels<kernel::AttentionOp, kernel::MatmulOp,
                       kernel::SparseMatmulOp, kernel::WindowOp,
-                      kernel::WinogradInputOp, kernel::WinogradOutputOp>(
-        *context);
+                      kernel::WinogradOp>(*context);
   });
+  registerBandKernelModels(registry);
   registerCountedKernelModels(registry);
   registerRoutineModels(registry);
   registerRowKernelModels(registry);

@@ -1,5 +1,7 @@
 //===- OutlineKernels.cpp - A function for each distinct loop nest --------===//
 
+#include "OutlineKernels.h"
+
 #include "../Profile/Layers.h"
 #include "latebind/Codegen/Passes.h"
 #include "latebind/Dialect/Kernel/KernelOps.h"
@@ -95,32 +97,45 @@ struct OutlineKernelsPass
     SmallVector<Operation *> ops;
     getOperation().walk([&](Operation *op) {
       // Only an entry can fail.
-      if (isa<DestinationStyleOpInterface, kernel::RowsOp>(op) &&
-          !isa<kernel::RowsOp>(op->getParentOp()) &&
+      if (isa<DestinationStyleOpInterface, kernel::BandsOp, kernel::RowsOp>(
+              op) &&
+          !isa<kernel::BandsOp, kernel::RowsOp>(op->getParentOp()) &&
           !op->walk([](native::CheckOp) {
                return WalkResult::interrupt();
              }).wasInterrupted())
         ops.push_back(op);
     });
 
-    SymbolTable symbols(getOperation());
-    DenseSet<Operation *, KernelInfo> kernels;
-    for (Operation *op : ops) {
-      SmallVector<Value> arguments;
-      func::FuncOp kernel = createKernel(op, arguments);
-      auto [known, isNew] = kernels.insert(kernel);
-      if (isNew) {
-        kernel.setName(getKernelName(op, kernels.size()));
-        symbols.insert(kernel);
-      } else {
-        kernel.erase();
-      }
-      OpBuilder builder(op);
-      func::CallOp::create(builder, op->getLoc(), cast<func::FuncOp>(*known),
-                           arguments);
-      op->erase();
-    }
+    outlineKernels(getOperation(), ops);
   }
 };
 
 } // namespace
+
+SmallVector<Operation *> latebind::outlineKernels(ModuleOp module,
+                                                  ArrayRef<Operation *> ops) {
+  SymbolTable symbols(module);
+  DenseSet<Operation *, KernelInfo> kernels;
+  SmallVector<Operation *> made;
+  size_t earlier =
+      llvm::count_if(module.getOps<func::FuncOp>(), [](func::FuncOp function) {
+        return function.isPrivate();
+      });
+  for (Operation *op : ops) {
+    SmallVector<Value> arguments;
+    func::FuncOp kernel = createKernel(op, arguments);
+    auto [known, isNew] = kernels.insert(kernel);
+    if (isNew) {
+      kernel.setName(getKernelName(op, earlier + kernels.size()));
+      symbols.insert(kernel);
+      made.push_back(kernel);
+    } else {
+      kernel.erase();
+    }
+    OpBuilder builder(op);
+    func::CallOp::create(builder, op->getLoc(), cast<func::FuncOp>(*known),
+                         arguments);
+    op->erase();
+  }
+  return made;
+}

@@ -43,6 +43,7 @@ private:
   void lower(kernel::NextStateOp op);
   void lower(kernel::BackUpOp op);
   void lower(kernel::ReserveOp op);
+  void lower(kernel::ThreadsOp op);
   void lower(func::ReturnOp op);
 
   /// Calls `latebind_rt_NAME`. A null `result` stands for void.
@@ -233,6 +234,11 @@ void EntryLowering::lower(kernel::ReserveOp op) {
   op.replaceAllUsesWith(wrapMemory(pointer));
 }
 
+void EntryLowering::lower(kernel::ThreadsOp op) {
+  op->replaceAllUsesWith(arith::IndexCastOp::create(
+      b, b.getIndexType(), callRuntime("threads", i64)));
+}
+
 void EntryLowering::lower(func::ReturnOp op) {
   func::ReturnOp::create(b, constant(i32, 0));
 }
@@ -267,10 +273,11 @@ void EntryLowering::run() {
     TypeSwitch<Operation *>(op)
         .Case<native::CheckOp, native::OutputShapesOp, kernel::OutputShapeOp,
               kernel::OutputOp, kernel::NextStateOp, kernel::BackUpOp,
-              kernel::ReserveOp, func::ReturnOp>([&](auto known) {
-          lower(known);
-          known.erase();
-        });
+              kernel::ReserveOp, kernel::ThreadsOp, func::ReturnOp>(
+            [&](auto known) {
+              lower(known);
+              known.erase();
+            });
   }
 }
 

@@ -2,7 +2,8 @@
 
 #include "CountedKernel.h"
 
-#include "../Vector/IterationSpace.h"
+#include "../BandSchedule.h"
+#include "../Vector/WinogradTiles.h"
 #include "latebind/Dialect/Kernel/KernelOps.h"
 
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
@@ -107,17 +108,27 @@ struct AttentionCounts
 };
 
 /// The transforms are the method's overhead, and count as no operations.
-struct WinogradOutputCounts
-    : CountedKernel::ExternalModel<WinogradOutputCounts,
-                                   kernel::WinogradOutputOp> {
+struct WinogradCounts
+    : CountedKernel::ExternalModel<WinogradCounts, kernel::WinogradOp> {
   Index countOperations(Operation *op, KernelBuilder &b) const {
-    return countEpilogue(b, cast<kernel::WinogradOutputOp>(op));
+    auto winograd = cast<kernel::WinogradOp>(op);
+    WinogradTiles tiles(b, winograd);
+    return tiles.count * tiles.outputs.size *
+               (2 * tiles.layout.points * tiles.layout.depth) +
+           countEpilogue(b, winograd);
   }
 
-  /// Only the rare places that are summed directly read the filter.
+  /// The scratch memory stays in cache.
   Index countTouched(Operation *op, Value buffer, Index all) const {
-    bool isFilter = buffer == cast<kernel::WinogradOutputOp>(op).getFilter();
-    return isFilter ? all.builder->index(0) : all;
+    bool isScratch = buffer == cast<kernel::WinogradOp>(op).getScratch();
+    return isScratch ? all.builder->index(0) : all;
+  }
+};
+
+struct BandsCounts
+    : CountedKernel::ExternalModel<BandsCounts, kernel::BandsOp> {
+  Index countOperations(Operation *op, KernelBuilder &b) const {
+    return countBandOperations(b, cast<kernel::BandsOp>(op));
   }
 };
 
@@ -172,7 +183,8 @@ void latebind::registerCountedKernelModels(DialectRegistry &registry) {
     kernel::MatmulOp::attachInterface<MatmulCounts>(*context);
     kernel::SparseMatmulOp::attachInterface<SparseMatmulCounts>(*context);
     kernel::WindowOp::attachInterface<WindowCounts>(*context);
-    kernel::WinogradOutputOp::attachInterface<WinogradOutputCounts>(*context);
+    kernel::WinogradOp::attachInterface<WinogradCounts>(*context);
+    kernel::BandsOp::attachInterface<BandsCounts>(*context);
   });
   registry.addExtension(+[](MLIRContext *context, linalg::LinalgDialect *) {
     for (RegisteredOperationName name : context->getRegisteredOperations())

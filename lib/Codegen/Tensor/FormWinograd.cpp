@@ -1,11 +1,11 @@
-//===- FormWinograd.cpp - 3x3 convolutions in fewer products --------------===//
+//===- FormWinograd.cpp - Convolutions in fewer products ------------------===//
 
 #include "../PassTarget.h"
 #include "Preparer.h"
 #include "WildFilter.h"
+#include "WinogradFilter.h"
 #include "latebind/Codegen/Passes.h"
-#include "latebind/Dialect/Kernel/KernelOps.h"
-#include "latebind/Dialect/Kernel/Winograd.h"
+#include "latebind/Dialect/Kernel/Subscripts.h"
 
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
@@ -21,39 +21,49 @@ namespace latebind {
 
 using namespace mlir;
 using namespace latebind;
-using llvm::divideCeilSigned;
 
-namespace {
-/// The loops of a convolution over an image.
-enum : uint8_t { kBatch, kY, kX, kOutput, kTapY, kTapX, kChannel, kLoopCount };
-} // namespace
+/// What transformed filters may add to a library.
+static constexpr int64_t kLeastStoredBytes = 2 << 20, kBytesPerStoredByte = 8;
 
-static constexpr int64_t kTaps = Winograd::kTaps;
-/// How fast the weights of a large model arrive from memory.
-static constexpr double kBytesPerCycle = 4;
-/// The time to transform a vector, and to store and load it again.
-static constexpr double kTransformCycles = 8;
-/// A smaller gain does not repay the larger weights.
-static constexpr double kLeastGain = 1.25;
-/// An image of unknown size is taken to be large enough to reuse its weights.
-static constexpr int64_t kUnknownSide = 32;
-
-static bool isSmallConvolution(kernel::MatmulOp op) {
+/// Matches the loops `(batch, places..., output, window..., channel)`, with one
+/// to three dims of places.
+static std::optional<ConvolutionShape> matchConvolution(kernel::MatmulOp op) {
   SmallVector<AffineMap> maps = op.getMaps();
-  if (maps[0].getNumDims() != kLoopCount || op.getDistance() ||
-      !getElementTypeOrSelf(op.getInit()).isF32())
-    return false;
+  unsigned output = op.getColumnLoop(), dims = output - 1;
+  unsigned channel = output + dims + 1;
+  if (dims < 1 || dims > 3 || maps[0].getNumDims() != channel + 1 ||
+      maps[0].getNumResults() != dims + 2 || op.getDistance() ||
+      !getElementTypeOrSelf(op.getInit()).isF32() ||
+      !getElementTypeOrSelf(op.getLhs()).isF32() ||
+      !getElementTypeOrSelf(op.getRhs()).isF32() ||
+      !op.getRhs().getType().hasStaticShape() ||
+      op.getLhs().getType().isDynamicDim(dims + 1))
+    return std::nullopt;
   auto loop = [&](unsigned id) {
     return getAffineDimExpr(id, op.getContext());
   };
-  SmallVector<AffineExpr> input{loop(kBatch), loop(kY) + loop(kTapY),
-                                loop(kX) + loop(kTapX), loop(kChannel)};
-  SmallVector<AffineExpr> filter{loop(kTapY), loop(kTapX), loop(kChannel),
-                                 loop(kOutput)};
-  return llvm::equal(maps[0].getResults(), input) &&
-         llvm::equal(maps[1].getResults(), filter) &&
-         op.getRhs().getType().getShape().take_front(2) ==
-             ArrayRef{kTaps, kTaps};
+  SmallVector<int64_t> sizes = op.getStaticLoopSizes();
+  ConvolutionShape shape{{}, {}, {}, sizes[channel], sizes[output]};
+  std::array axes{&shape.across, &shape.down, &shape.through};
+  SmallVector<AffineExpr> input{loop(0)}, filter;
+  for (unsigned place = 1; place <= dims; ++place) {
+    unsigned tap = output + place;
+    AffineExpr subscript = maps[0].getResult(place);
+    int64_t stride = getCoefficient(subscript, place),
+            dilation = getCoefficient(subscript, tap);
+    if (stride == 0 || (dilation == 0 && sizes[tap] != 1))
+      return std::nullopt;
+    input.push_back(loop(place) * stride + loop(tap) * dilation);
+    filter.push_back(loop(tap));
+    *axes[dims - place] = {sizes[place], sizes[tap], stride,
+                           std::max<int64_t>(dilation, 1)};
+  }
+  input.push_back(loop(channel));
+  filter.append({loop(channel), loop(output)});
+  if (!llvm::equal(maps[0].getResults(), input) ||
+      !llvm::equal(maps[1].getResults(), filter))
+    return std::nullopt;
+  return shape;
 }
 
 static bool hasSuitableFilter(kernel::MatmulOp op) {
@@ -63,195 +73,70 @@ static bool hasSuitableFilter(kernel::MatmulOp op) {
          (!weights.empty() && !isWildFilter(weights, outputs));
 }
 
-/// Returns the side of the tile that is fastest for one image, unless the plain
-/// convolution is about as fast.
-static std::optional<int64_t> choosePlaces(ArrayRef<int64_t> sizes,
-                                           const CpuTarget &target) {
-  int64_t lanes = target.vectorBytes / int64_t(sizeof(float));
-  auto countTiles = [&](int64_t places) {
-    double tiles = 1;
-    for (int64_t side : {sizes[kY], sizes[kX]})
-      tiles *= double(divideCeilSigned(
-          ShapedType::isDynamic(side) ? kUnknownSide : side, places));
-    return tiles;
-  };
-  auto getProductCycles = [&](double rows, int64_t points) {
-    return double(points * sizes[kChannel] * sizes[kOutput]) *
-           std::max(rows / double(2 * lanes), sizeof(float) / kBytesPerCycle);
-  };
-
-  std::optional<int64_t> best;
-  double least = getProductCycles(countTiles(1), kTaps * kTaps) / kLeastGain;
-  for (int64_t places : Winograd::kPlaces) {
-    int64_t points = (places + kTaps - 1) * (places + kTaps - 1);
-    int64_t vectors = divideCeilSigned(sizes[kChannel], lanes) +
-                      divideCeilSigned(sizes[kOutput], lanes);
-    double tiles = countTiles(places);
-    double cycles = getProductCycles(tiles, points) +
-                    tiles * double(points * vectors) * kTransformCycles;
-    if (cycles < least) {
-      best = places;
-      least = cycles;
-    }
-  }
-  return best;
-}
-
-/// Returns a matrix of channels by outputs for each point.
-static TypedAttr transformWeights(ArrayRef<float> weights,
-                                  const Winograd::Matrix &matrix,
-                                  RankedTensorType type) {
-  AsmResourceBlob blob = HeapAsmResourceBlob::allocate(
-      type.getNumElements() * sizeof(float), alignof(float));
-  auto *next = reinterpret_cast<float *>(blob.getMutableData().data());
-  int64_t count = type.getDimSize(1) * type.getDimSize(2);
-  for (ArrayRef<double> down : matrix) {
-    for (ArrayRef<double> across : matrix) {
-      for (int64_t pair = 0; pair < count; ++pair) {
-        auto getRow = [&](int64_t y) {
-          const float *row = &weights[y * kTaps * count + pair];
-          return down[y] * (across[0] * row[0] + across[1] * row[count] +
-                            across[2] * row[2 * count]);
-        };
-        *next++ = float(getRow(0) + getRow(1) + getRow(2));
-      }
-    }
-  }
-  return DenseResourceElementsAttr::get(type, "winograd", std::move(blob));
-}
-
-/// Builds the same sums as `transformWeights`, for a filter that may be set.
-static Operation *transformFilter(ImplicitLocOpBuilder &outer, Value filter,
-                                  const Winograd::Matrix &matrix,
-                                  RankedTensorType type) {
-  SmallVector<double> factors;
-  for (ArrayRef<double> row : matrix)
-    llvm::append_range(factors, row);
-  int64_t side = int64_t(matrix.size());
-  Value table = arith::ConstantOp::create(
-      outer, DenseElementsAttr::get(
-                 RankedTensorType::get({side, kTaps}, outer.getF64Type()),
-                 ArrayRef(factors)));
-  auto body = [&](OpBuilder &builder, Location loc, ValueRange) {
-    ImplicitLocOpBuilder b(loc, builder);
-    auto weigh = [&](Value row, function_ref<Value(Value)> getTerm) {
-      Value sum;
-      for (int64_t position : llvm::seq(kTaps)) {
-        Value tap = arith::ConstantIndexOp::create(b, position);
-        Value factor =
-            tensor::ExtractOp::create(b, table, ValueRange{row, tap});
-        Value term = arith::MulFOp::create(b, factor, getTerm(tap));
-        sum = sum ? arith::AddFOp::create(b, sum, term) : term;
-      }
-      return sum;
-    };
-    Value point = linalg::IndexOp::create(b, 0),
-          channel = linalg::IndexOp::create(b, 1),
-          output = linalg::IndexOp::create(b, 2),
-          length = arith::ConstantIndexOp::create(b, side);
-    Value sum = weigh(arith::DivUIOp::create(b, point, length), [&](Value y) {
-      return weigh(arith::RemUIOp::create(b, point, length),
-                   [&](Value x) -> Value {
-                     Value weight = tensor::ExtractOp::create(
-                         b, filter, ValueRange{y, x, channel, output});
-                     return arith::ExtFOp::create(b, b.getF64Type(), weight,
-                                                  arith::FastMathFlagsAttr());
-                   });
-    });
-    linalg::YieldOp::create(
-        b, arith::TruncFOp::create(b, b.getF32Type(), sum).getResult());
-  };
-  Value empty = tensor::EmptyOp::create(outer, type, ValueRange());
-  return linalg::GenericOp::create(
-      outer, type, /*inputs=*/ValueRange(), empty,
-      outer.getMultiDimIdentityMap(3),
-      SmallVector<utils::IteratorType>(3, utils::IteratorType::parallel), body);
-}
-
-/// Cuts the input of `op` into tiles, and absorbs its padding.
-static kernel::WinogradInputOp transformInput(ImplicitLocOpBuilder &b,
-                                              kernel::MatmulOp op,
-                                              ArrayRef<OpFoldResult> shape) {
-  Value input = op.getLhs();
+/// Skips any zeros that pad `image`, and returns those above and to its left.
+static SmallVector<Value> absorbPadding(ImplicitLocOpBuilder &b, Value &image) {
   SmallVector<OpFoldResult> padding(2, b.getIndexAttr(0));
-  if (auto pad = input.getDefiningOp<tensor::PadOp>();
+  if (auto pad = image.getDefiningOp<tensor::PadOp>();
       pad && pad.getConstantPaddingValue() &&
       matchPattern(pad.getConstantPaddingValue(), m_AnyZeroFloat()) &&
-      !pad.getPaddedDims()[0] && !pad.getPaddedDims()[3]) {
-    input = pad.getSource();
-    padding = {pad.getMixedLowPad()[kY], pad.getMixedLowPad()[kX]};
+      !pad.getPaddedDims()[0] &&
+      (pad.getType().getRank() < 5 || !pad.getPaddedDims()[1]) &&
+      !pad.getPaddedDims()[pad.getType().getRank() - 1]) {
+    image = pad.getSource();
+    SmallVector<OpFoldResult> low = pad.getMixedLowPad();
+    padding.append(low.begin() + 1, low.end() - 1);
   }
-  SmallVector<Value> amounts =
-      getValueOrCreateConstantIndexOp(b, b.getLoc(), padding);
-  Value empty = tensor::EmptyOp::create(b, shape, b.getF32Type());
-  return kernel::WinogradInputOp::create(b, empty.getType(), input, empty,
-                                         amounts[0], amounts[1]);
+  return getValueOrCreateConstantIndexOp(b, b.getLoc(),
+                                         ArrayRef(padding).take_back(2));
 }
 
-/// Multiplies each point of each tile by its own matrix.
-static Value multiply(ImplicitLocOpBuilder &b, Value tiles, Value weights,
-                      ArrayRef<OpFoldResult> shape) {
-  // The loops are (batch, y, x, point, output, channel).
-  auto getMap = [&](ArrayRef<unsigned> loops) {
-    return AffineMap::getMultiDimMapWithTargets(6, loops, b.getContext());
-  };
-  Value empty = tensor::EmptyOp::create(b, shape, b.getF32Type());
-  auto product = kernel::MatmulOp::create(
-      b, empty.getType(), tiles, weights, /*extras=*/ValueRange(), empty,
-      b.getAffineMapArrayAttr({getMap({0, 1, 2, 3, 5}), getMap({3, 5, 4}),
-                               getMap({0, 1, 2, 3, 4})}),
-      /*tiling=*/nullptr, /*packed=*/false, /*distance=*/false,
-      /*window=*/nullptr, /*multiplied=*/nullptr);
-  OpBuilder::InsertionGuard guard(b);
-  Block *epilogue =
-      b.createBlock(&product.getEpilogue(), {}, b.getF32Type(), b.getLoc());
-  kernel::YieldOp::create(b, epilogue->getArgument(0));
-  return product.getResult();
-}
-
-static void rewrite(kernel::MatmulOp op, int64_t places, Preparer &preparer) {
-  ImplicitLocOpBuilder b(op.getLoc(), op);
-  SmallVector<int64_t> sizes = op.getStaticLoopSizes();
-  Winograd::Matrix matrix = Winograd(places).filter;
-  auto points = int64_t(matrix.size() * matrix.size());
-  auto type = RankedTensorType::get({points, sizes[kChannel], sizes[kOutput]},
-                                    b.getF32Type());
-  Value filter = op.getRhs(), transformed, isWild;
-  if (isFixed(filter)) {
-    transformed = preparer.prepare(transformFilter(b, filter, matrix, type));
-    isWild = preparer.prepare(buildIsWildFilter(b, filter));
-  } else {
-    ArrayRef<float> weights = op.getConstantFloats();
-    transformed =
-        arith::ConstantOp::create(b, transformWeights(weights, matrix, type));
-    isWild = arith::ConstantOp::create(
-        b, b.getZeroAttr(RankedTensorType::get({}, b.getI32Type())));
-  }
-  SmallVector<AffineMap> original = op.getMaps(), maps;
+/// Returns the maps of the image, the extras and the result, from the loops of
+/// a `kernel.winograd`.
+static SmallVector<AffineMap> getImageMaps(kernel::MatmulOp op,
+                                           const ConvolutionShape &shape) {
+  AffineExpr batch, y, x, channel, z, plane;
+  bindDims(op.getContext(), batch, y, x, channel, z, plane);
+  unsigned dims = op.getColumnLoop() - 1, loops = dims == 3 ? 6 : 4;
+  SmallVector<AffineExpr> result{batch, z, y, x, channel};
+  result.erase(result.begin() + 1, result.end() - 1 - dims);
+  SmallVector<AffineExpr> image = result;
+  if (dims == 3)
+    image[1] = z * shape.through.stride + plane * shape.through.dilation;
+  SmallVector<AffineMap> original = op.getMaps(),
+                         maps{AffineMap::get(loops, 0, image, op.getContext())};
   for (AffineMap map : llvm::drop_begin(original, 2))
-    maps.push_back(AffineMap::get(kOutput + 1, /*symbolCount=*/0,
-                                  map.getResults(), b.getContext()));
+    maps.push_back(map.replaceDimsAndSymbols(result, {}, loops, 0));
+  return maps;
+}
 
-  SmallVector<OpFoldResult> shape = applyPermutationMap<OpFoldResult>(
-      inversePermutation(maps.back()),
-      tensor::getMixedSizes(b, b.getLoc(), op.getInit()));
-  for (unsigned loop : {kY, kX})
-    shape[loop] = getAsOpFoldResult(b.createOrFold<arith::CeilDivUIOp>(
-        getValueOrCreateConstantIndexOp(b, b.getLoc(), shape[loop]),
-        arith::ConstantIndexOp::create(b, places)));
-  shape.back() = b.getIndexAttr(points);
-  shape.push_back(b.getIndexAttr(sizes[kChannel]));
-  kernel::WinogradInputOp tiles = transformInput(b, op, shape);
-  shape.back() = b.getIndexAttr(sizes[kOutput]);
-  Value products = multiply(b, tiles.getResult(), transformed, shape);
+using PlannedConvolution = std::pair<kernel::MatmulOp, WinogradPlan>;
 
-  auto output = kernel::WinogradOutputOp::create(
-      b, op.getInit().getType(), products, tiles.getInput(), filter, isWild,
-      tiles.getTop(), tiles.getLeft(), op.getExtras(), op.getInit(),
-      b.getAffineMapArrayAttr(maps));
-  output.getEpilogue().takeBody(op.getEpilogue());
-  op->replaceAllUsesWith(output);
-  op.erase();
+/// Storing a filter transformed saves time in proportion to its size and to the
+/// blocks of tiles that use it. The smallest filters have the largest images.
+static void chooseStoredFilters(ModuleOp module,
+                                MutableArrayRef<PlannedConvolution> planned,
+                                const CpuTarget &target) {
+  int64_t constantBytes = 0;
+  DenseSet<Attribute> seen;
+  module.walk([&](arith::ConstantOp constant) {
+    auto type = dyn_cast<RankedTensorType>(constant.getType());
+    if (type && type.getElementType().isIntOrFloat() &&
+        seen.insert(constant.getValue()).second)
+      constantBytes +=
+          type.getNumElements() * type.getElementTypeBitWidth() / 8;
+  });
+  SmallVector<std::pair<int64_t, WinogradPlan *>> candidates;
+  for (auto &[op, plan] : planned)
+    if (auto bytes = plan.getBytesWorthStoring();
+        bytes && !isFixed(op.getRhs()))
+      candidates.emplace_back(*bytes, &plan);
+  llvm::sort(candidates);
+
+  int64_t room =
+      std::max(kLeastStoredBytes, constantBytes / kBytesPerStoredByte);
+  for (auto [bytes, plan] : candidates)
+    if (room -= bytes; room >= 0)
+      plan->setStorage(/*isTransformed=*/true, target);
 }
 
 namespace {
@@ -261,13 +146,56 @@ struct FormWinogradPass
 
   void runOnOperation() override {
     Preparer preparer(getOperation());
+    packed.clear();
+    SmallVector<PlannedConvolution, 0> planned;
     getOperation().walk([&](kernel::MatmulOp op) {
-      if (!isSmallConvolution(op) || !hasSuitableFilter(op))
+      std::optional<ConvolutionShape> shape = matchConvolution(op);
+      if (!shape)
         return;
-      if (auto places = choosePlaces(op.getStaticLoopSizes(), target))
-        rewrite(op, *places, preparer);
+      auto plan = WinogradPlan::choose(&getContext(), *shape, target);
+      if (plan && hasSuitableFilter(op))
+        planned.push_back({op, *plan});
     });
+    chooseStoredFilters(getOperation(), planned, target);
+    for (auto &[op, plan] : planned)
+      rewrite(op, plan, preparer);
     preparer.dropUnusedArguments();
   }
+
+  void rewrite(kernel::MatmulOp op, const WinogradPlan &plan,
+               Preparer &preparer) {
+    ImplicitLocOpBuilder b(op.getLoc(), op);
+    WinogradFilter packing(plan);
+    Value filter, isWild;
+    if (isFixed(op.getRhs())) {
+      filter = preparer.prepare(packing.packFixed(b, op.getRhs()));
+      isWild = preparer.prepare(buildIsWildFilter(b, op.getRhs()));
+    } else {
+      TypedAttr &weights = packed[{op.getConstantRhs(), op.getRhs().getType(),
+                                   packing.type, packing.source}];
+      if (!weights)
+        weights = packing.packConstant(op.getConstantFloats());
+      filter = arith::ConstantOp::create(b, weights);
+      isWild = arith::ConstantOp::create(
+          b, b.getZeroAttr(RankedTensorType::get({}, b.getI32Type())));
+    }
+    Value image = op.getLhs();
+    SmallVector<Value> padding = absorbPadding(b, image);
+    Value scratch = tensor::EmptyOp::create(
+        b, ArrayRef{ShapedType::kDynamic, plan.getLayout().size},
+        b.getF32Type(),
+        kernel::ThreadsOp::create(b, b.getIndexType()).getResult());
+    auto winograd = kernel::WinogradOp::create(
+        b, op.getInit().getType(), image, filter, isWild, padding[0],
+        padding[1], scratch, op.getExtras(), op.getInit(),
+        b.getAffineMapArrayAttr(getImageMaps(op, plan.shape)), plan.down,
+        plan.across, plan.blockTiles, plan.shape.through.window);
+    winograd.getEpilogue().takeBody(op.getEpilogue());
+    op->replaceAllUsesWith(winograd);
+    op.erase();
+  }
+
+  /// Each constant filter, by its elements, its type and its packing.
+  DenseMap<std::tuple<Attribute, Type, Type, AffineMap>, TypedAttr> packed;
 };
 } // namespace

@@ -9,8 +9,7 @@
 #ifndef LATEBIND_LIB_CODEGEN_VECTOR_DIRECTSUMS_H
 #define LATEBIND_LIB_CODEGEN_VECTOR_DIRECTSUMS_H
 
-#include "IterationSpace.h"
-#include "latebind/Dialect/Kernel/KernelOps.h"
+#include "WinogradTiles.h"
 
 namespace latebind {
 
@@ -18,48 +17,49 @@ namespace latebind {
 /// have the floats' order, with infinity and then the NaNs at the top.
 class DirectSums {
 public:
-  /// What the inputs of one tile are like.
-  struct Survey {
-    /// The greatest magnitude in each place's window.
-    Address windows;
-    /// A place needs its direct sum unless its window's magnitude is greater.
-    mlir::Value threshold;
-    /// Whether any place does.
-    mlir::Value isAnyNeeded;
-  };
+  using Run = WinogradTiles::Run;
 
-  DirectSums(KernelBuilder &builder, kernel::WinogradOutputOp op,
-             int64_t places, int64_t lanes);
+  /// Takes room on the stack of the thread that owns `scratch`.
+  DirectSums(const WinogradTiles &tiles, kernel::WinogradOp op, Address scratch,
+             int64_t lanes);
 
-  /// Looks at the tile that begins at `corner`, of which `rows` by `columns`
-  /// places lie in the result.
-  Survey survey(const Point &corner, Index rows, Index columns);
+  /// Notes the magnitudes of the pixels in some `columns` under `run`.
+  void measure(const Run &run, Interval columns);
 
-  /// Returns `sums`, which are a vector of outputs for each place in a `row` of
-  /// the tile at `corner`, with direct sums for the places that need them.
-  KernelBuilder::Values repair(const Survey &survey, const Point &corner,
-                               Index row, Index columns, Lanes used,
-                               KernelBuilder::Values sums);
+  /// Decides which places of `run` need direct sums, once all its pixels are
+  /// measured. Returns whether any does.
+  mlir::Value judge(const Run &run);
+
+  /// Stores those places again, for some `panels` of the outputs.
+  void repair(const Run &run, Interval panels, int64_t sumLanes);
 
 private:
-  /// A pixel of the image, or else of its padding.
-  struct Pixel {
-    Address address;
-    mlir::Value exists;
+  /// Of some pixels' magnitudes.
+  struct Extremes {
+    mlir::Value least, greatest;
+    /// One less than the least that is not zero.
+    mlir::Value belowNonzero;
   };
 
-  /// Counts from the first pixel that the tile at `corner` reads.
-  Pixel getPixel(const Point &corner, Index y, Index x);
-  /// Returns the greatest magnitude among the channels of a pixel.
-  mlir::Value measure(const Pixel &pixel);
-  mlir::Value sumAt(const Point &corner, Index row, Index column, Lanes used);
+  mlir::Value getMagnitude(Address pixel);
+  Extremes scan(Address corner, int64_t rows, int64_t columns);
+  mlir::Value judgePlaces(const WinogradTiles::Tile &tile, Address corner,
+                          mlir::Value threshold);
+  KernelBuilder::Values sumRow(const Run &run, Index row, Index column,
+                               Address weights, int64_t sumLanes);
+  mlir::Value getPlaceBits(int32_t bits, Index row, IndexLike column);
+  mlir::Value hasAny(mlir::Value verdict, mlir::Value bits);
+  mlir::Value isBelow(mlir::Value x, mlir::Value y);
   mlir::Value constant(int32_t value);
 
+  const WinogradTiles &tiles;
   KernelBuilder &b;
-  IterationSpace image, filter;
-  Index top, left;
+  int64_t lanes;
+  Address magnitudes;
+  /// For each tile of a block, two bits for each place: whether it is stored
+  /// again, and whether it then needs a sum or is just zero.
+  Address verdicts;
   mlir::Value isFilterTame;
-  int64_t places, lanes;
 };
 
 } // namespace latebind

@@ -1,261 +1,199 @@
-//===- EmitWinograd.cpp - Vector code for Winograd's transforms -----------===//
+//===- EmitWinograd.cpp - Vector code for Winograd's method ---------------===//
+//
+// A thread takes a block of tiles through all the steps while it is in cache.
+// It transforms the block's inputs. For each panel of outputs, it multiplies
+// them by the weights and transforms the sums back. Last, it repairs the places
+// that the transforms may have spoiled. No tile depends on its block.
+//
+//===----------------------------------------------------------------------===//
 
-#include "BodyVectorizer.h"
 #include "DirectSums.h"
 #include "Emitters.h"
-#include "Nest.h"
-#include "latebind/Dialect/Kernel/KernelOps.h"
-#include "latebind/Dialect/Kernel/Winograd.h"
-#include "latebind/Target/CpuTarget.h"
+#include "WinogradProducts.h"
+#include "WinogradTransform.h"
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
-#include "mlir/Dialect/Vector/IR/VectorOps.h"
 
 using namespace mlir;
 using namespace latebind;
 using Values = KernelBuilder::Values;
 
-/// The loops of both transforms, and the dims of an image.
-static constexpr unsigned kDown = 1, kAcross = 2, kChannels = 3;
-/// The rough time to transform one vector.
-static constexpr int64_t kCyclesPerVector = 4;
-
 namespace {
 
-/// A vector that is still to be multiplied by `factor`.
-struct Term {
-  Value vector;
-  double factor;
-};
-
-/// Multiplies a square of vectors by a matrix on both sides.
-class Transform {
+/// Emits the work of one thread.
+class WinogradEmitter {
 public:
-  /// `groups` numbers the columns of `matrix`. Rows have equal sums over a
-  /// group, but for a factor, and then share them.
-  Transform(KernelBuilder &builder, Winograd::Matrix matrix,
-            function_ref<size_t(size_t)> getGroup, int64_t lanes);
+  WinogradEmitter(const WinogradTiles &tiles, kernel::WinogradOp op,
+                  Address scratch, const CpuTarget &target)
+      : tiles(tiles), b(tiles.b), layout(tiles.layout), scratch(scratch),
+        blockTiles(int64_t(op.getBlockTiles())),
+        lanes(fitLanes(target.vectorBytes / int64_t(sizeof(float)),
+                       tiles.channels.size)),
+        products(tiles, scratch, blockTiles, target),
+        direct(tiles, op, scratch, lanes) {}
 
-  /// Loads by `getColumn`, and gives the first `rows` of the result to
-  /// `putRow`.
-  void emit(function_ref<Values(Index)> getColumn, Index rows,
-            function_ref<void(Index, const Values &)> putRow);
+  void emit(Share share);
 
 private:
-  Values multiply(const Values &vectors);
-  Term add(ArrayRef<Term> terms);
-  Value constant(double value);
+  using Run = WinogradTiles::Run;
 
+  void emitBlock(Interval block, Interval panels);
+  void transformInputs(const Run &run);
+  void transformSquare(const Run &run, Index plane, Index row, Index column,
+                       Address slot);
+  void transformSums(const Run &run, Index panel);
+
+  const WinogradTiles &tiles;
   KernelBuilder &b;
-  Winograd::Matrix matrix;
-  SmallVector<size_t> groups;
-  int64_t lanes;
-};
-
-/// The tiles of a batch of images, as `[batch, y, x, point, channel]`.
-struct Tiles {
-  Tiles(KernelBuilder &builder, Value buffer, const CpuTarget &target);
-
-  /// Emits `body` for each tile. The indices of its point are those of the
-  /// tile's first place in `image`.
-  void forEach(const IterationSpace &image,
-               function_ref<void(const Point &, Address)> body);
-  /// Emits `body` for each vector of one tile's `channels`.
-  void forEachVector(const Loop &channels, const Point &corner, Address tile,
-                     function_ref<void(const Point &, Address, Lanes)> body);
-
-  KernelBuilder &b;
-  Value buffer;
-  SmallVector<Index> strides;
-  Address first;
-  int64_t places, side, lanes;
+  const WinogradLayout &layout;
+  Address scratch;
+  int64_t blockTiles, lanes;
+  WinogradProducts products;
+  DirectSums direct;
 };
 
 } // namespace
 
-Transform::Transform(KernelBuilder &builder, Winograd::Matrix rows,
-                     function_ref<size_t(size_t)> getGroup, int64_t lanes)
-    : b(builder), matrix(std::move(rows)),
-      groups(llvm::map_to_vector(llvm::seq(matrix[0].size()), getGroup)),
-      lanes(lanes) {}
-
-Value Transform::constant(double value) {
-  return b.splat(arith::ConstantOp::create(b, b.getF32FloatAttr(float(value))),
-                 lanes);
+/// Transforms the pixels that begin at `row` and `column` of those under `run`.
+void WinogradEmitter::transformSquare(const Run &run, Index plane, Index row,
+                                      Index column, Address slot) {
+  WinogradTransform down(b, tiles.down, &Winograd::input),
+      across(b, tiles.across, &Winograd::input);
+  int64_t rows = tiles.down.getPoints(), columns = tiles.across.getPoints();
+  Index stride = tiles.channels.strides[0];
+  auto getPixel = [&](int64_t y, IndexLike x) {
+    return tiles.getPixel(run, row + y * tiles.down.getPhases(),
+                          column + b.index(x) * tiles.across.getPhases());
+  };
+  auto transform = [&](bool isInside) {
+    b.vectorLoop(tiles.channels.size, lanes, [&](Index channel, Lanes used) {
+      auto getColumn = [&](Index x) {
+        return llvm::map_to_vector(llvm::seq(rows), [&](int64_t y) {
+          WinogradTiles::Pixel pixel = getPixel(y, x);
+          return b.loadIf(b.either(b.flag(isInside), pixel.exists),
+                          pixel.address + plane * tiles.planes.strides[0] +
+                              channel * stride,
+                          stride, used);
+        });
+      };
+      auto putRow = [&](Index y, const Values &vectors) {
+        for (auto [x, vector] : llvm::enumerate(vectors))
+          b.store(vector,
+                  slot + channel + (y * columns + x) * layout.inputs.stride,
+                  /*stride=*/1, used);
+      };
+      down.multiplySquare(across, lanes, getColumn, b.index(rows), putRow);
+    });
+  };
+  b.branch(
+      b.both(getPixel(0, 0).exists, getPixel(rows - 1, columns - 1).exists),
+      [&] { transform(/*isInside=*/true); },
+      [&] { transform(/*isInside=*/false); });
 }
 
-Term Transform::add(ArrayRef<Term> terms) {
-  Term sum = terms.front();
-  for (Term term : terms.drop_front()) {
-    if (std::abs(term.factor) == 1 && sum.factor != 1)
-      std::swap(term, sum);
-    double ratio = term.factor / sum.factor;
-    if (ratio == 1)
-      sum.vector = b.add(sum.vector, term.vector);
-    else if (ratio == -1)
-      sum.vector = arith::SubFOp::create(b, sum.vector, term.vector);
-    else
-      sum.vector = b.multiplyAdd(constant(ratio), term.vector, sum.vector);
-  }
-  return sum;
-}
-
-Values Transform::multiply(const Values &vectors) {
-  Values results;
-  for (ArrayRef<double> row : matrix) {
-    SmallVector<Term> sums;
-    for (size_t group : llvm::reverse(llvm::seq(row.size()))) {
-      SmallVector<Term> terms;
-      for (size_t column : llvm::reverse(llvm::seq(row.size())))
-        if (groups[column] == group && row[column] != 0)
-          terms.push_back({vectors[column], row[column]});
-      if (!terms.empty())
-        sums.push_back(add(terms));
-    }
-    Term total = add(sums);
-    results.push_back(
-        b.createOrFold<arith::MulFOp>(total.vector, constant(total.factor)));
-  }
-  return results;
-}
-
-void Transform::emit(function_ref<Values(Index)> getColumn, Index rows,
-                     function_ref<void(Index, const Values &)> putRow) {
-  int64_t side = matrix[0].size();
-  Address half = b.allocate(b.getF32Type(), matrix.size() * side * lanes);
-  b.loop(0, side, 1, [&](Index column) {
-    for (auto [row, vector] : llvm::enumerate(multiply(getColumn(column))))
-      b.store(vector, half + (column + row * side) * lanes, 1, {lanes});
-  });
-  b.loop(0, rows, 1, [&](Index row) {
-    Values vectors;
-    for (int64_t column : llvm::seq(side))
-      vectors.push_back(
-          b.load(half + (row * side + column) * lanes, 1, {lanes}));
-    putRow(row, multiply(vectors));
-  });
-}
-
-Tiles::Tiles(KernelBuilder &builder, Value buffer, const CpuTarget &target)
-    : b(builder), buffer(buffer), first(b.flatten(buffer, strides)),
-      places(*Winograd::findPlaces(
-          cast<MemRefType>(buffer.getType()).getDimSize(3))),
-      side(places + Winograd::kTaps - 1),
-      lanes(target.vectorBytes / int64_t(sizeof(float))) {}
-
-void Tiles::forEach(const IterationSpace &image,
-                    function_ref<void(const Point &, Address)> body) {
-  SmallVector<Loop, 4> loops(ArrayRef(image.loops).drop_back());
-  for (Loop &loop : loops) {
-    loop = loop.getBlocks(loop.id == 0 ? 1 : places);
-    loop.size = b.index(b.createOrFold<memref::DimOp>(buffer, loop.id));
-  }
-  Nest nest(b, loops);
-  const Loop &channels = image.loops[kChannels];
-  Index vectors = nest.size * ceilDiv(channels.size, lanes) * side * side;
-  b.parallel(vectors * kCyclesPerVector, [&](Share share) {
-    nest.forEach(image.origin, share, [&](Point corner) {
-      Address tile = first;
-      for (const Loop &loop : loops)
-        tile = tile + corner.indices[loop.id] * strides[loop.id];
-      for (unsigned id : {kDown, kAcross})
-        corner.indices[id] = corner.indices[id] * places;
-      body(corner, tile);
+void WinogradEmitter::transformInputs(const Run &run) {
+  kernel::WinogradAxisAttr down = tiles.down, across = tiles.across;
+  int64_t step = across.getPlaces() * across.getPhases();
+  int64_t reach = across.getPoints() * across.getPhases();
+  Index slots = (run.count - 1) * across.getPitch() + across.getBlocks();
+  b.loop(0, slots, 1, [&](Index number) {
+    Index column = number * step;
+    direct.measure(run, {b.select(number == 0, 0, column + (reach - step)),
+                         column + reach});
+    Address slot =
+        scratch + ((run.slot + number) * layout.slot + layout.inputs.offset);
+    b.loop(0, b.index(layout.slot) / tiles.channels.size, 1, [&](Index group) {
+      Index rows = group / across.getPhases(), blocks = rows / down.getPhases();
+      Index row =
+          blocks % down.getBlocks() * (down.getTaps() * down.getPhases()) +
+          rows % down.getPhases();
+      transformSquare(run, blocks / down.getBlocks(), row,
+                      column + group % across.getPhases(),
+                      slot + group * tiles.channels.size);
     });
   });
 }
 
-void Tiles::forEachVector(
-    const Loop &channels, const Point &corner, Address tile,
-    function_ref<void(const Point &, Address, Lanes)> body) {
-  b.vectorLoop(channels.size, lanes, [&](Index channel, Lanes used) {
-    body(corner.advance(channels, channel), tile + channel * strides.back(),
-         used);
-  });
-}
-
-void latebind::emitWinograd(kernel::WinogradInputOp op,
-                            const CpuTarget &target) {
-  KernelBuilder b(op);
-  IterationSpace image(b, op.getInput(), b.getMultiDimIdentityMap(4));
-  Tiles tiles(b, op.getInit(), target);
-  Transform transform(
-      b, Winograd(tiles.places).input, [](size_t column) { return column % 2; },
-      tiles.lanes);
-  const Loop &down = image.loops[kDown], &across = image.loops[kAcross],
-             &channels = image.loops[kChannels];
-  Index top = b.index(op.getTop()), left = b.index(op.getLeft());
-
-  auto transformVector = [&](const Point &corner, Address tile, Lanes used) {
-    auto getColumn = [&](Index column) {
-      Values vectors;
-      for (int64_t row : llvm::seq(tiles.side)) {
-        Point point = corner.advance(across, column - left)
-                          .advance(down, b.index(row) - top);
-        vectors.push_back(
-            b.loadIf(b.both(b.isWithin(point.indices[kDown], down.size),
-                            b.isWithin(point.indices[kAcross], across.size)),
-                     point.addresses[0], channels.strides[0], used));
-      }
-      return vectors;
-    };
-    auto putRow = [&](Index row, const Values &vectors) {
-      for (auto [column, vector] : llvm::enumerate(vectors))
-        b.store(vector, tile + (row * tiles.side + column) * tiles.strides[3],
-                tiles.strides.back(), used);
-    };
-    transform.emit(getColumn, b.index(tiles.side), putRow);
-  };
-  tiles.forEach(image, [&](const Point &corner, Address tile) {
-    tiles.forEachVector(channels, corner, tile, transformVector);
-  });
-}
-
-void latebind::emitWinograd(kernel::WinogradOutputOp op,
-                            const CpuTarget &target) {
-  KernelBuilder b(op);
-  IterationSpace image(b, op.getMappedOperands(), op.getMaps());
-  Tiles tiles(b, op.getInput(), target);
-  Transform transform(
-      b, Winograd(tiles.places).output,
-      [](size_t column) { return (column + 1) / 2; }, tiles.lanes);
-  const Loop &down = image.loops[kDown], &across = image.loops[kAcross],
-             &channels = image.loops[kChannels];
-  DirectSums direct(b, op, tiles.places, tiles.lanes);
-
-  auto storeRow = [&](const Point &first, Index columns, Lanes used,
-                      const Values &sums) {
-    for (int64_t column : llvm::seq(tiles.places)) {
-      b.branch(b.index(column) < columns, [&] {
-        Point point = first.advance(across, b.index(column));
-        b.store(applyEpilogue(image, *op.getBody(), point, channels, used,
-                              sums[column]),
-                point.addresses.back(), channels.strides.back(), used);
-      });
-    }
-  };
-
-  tiles.forEach(image, [&](const Point &tileCorner, Address wholeTile) {
-    Index rows =
-        getBlockSize(down.size, tileCorner.indices[kDown], tiles.places);
-    Index columns =
-        getBlockSize(across.size, tileCorner.indices[kAcross], tiles.places);
-    DirectSums::Survey survey = direct.survey(tileCorner, rows, columns);
-    auto transformVector = [&](const Point &corner, Address tile, Lanes used) {
-      auto getColumn = [&](Index column) {
-        return llvm::map_to_vector(llvm::seq(tiles.side), [&](int64_t row) {
-          return b.load(tile + (column + row * tiles.side) * tiles.strides[3],
-                        tiles.strides.back(), used);
-        });
+void WinogradEmitter::transformSums(const Run &run, Index panel) {
+  WinogradTransform down(b, tiles.down, &Winograd::output),
+      across(b, tiles.across, &Winograd::output);
+  int64_t columns = tiles.across.getPoints();
+  Index first = panel * layout.panel.width;
+  b.loop(0, run.count, 1, [&](Index number) {
+    WinogradTiles::Tile tile = tiles.getTile(run, number);
+    Address sums = scratch + ((run.first + number) * layout.panel.width +
+                              layout.sums.offset);
+    tiles.forEachVector(first, products.lanes, [&](Index output, Lanes used) {
+      auto getColumn = [&](Index x) {
+        return llvm::map_to_vector(
+            llvm::seq(tiles.down.getPoints()), [&](int64_t y) {
+              return b.load(sums + output +
+                                (x + y * columns) * layout.sums.stride,
+                            /*stride=*/1, {products.lanes});
+            });
       };
-      transform.emit(getColumn, rows, [&](Index row, const Values &sums) {
-        auto repair = [&] {
-          return direct.repair(survey, corner, row, columns, used, sums);
-        };
-        storeRow(corner.advance(down, row), columns, used,
-                 b.choose(survey.isAnyNeeded, repair, [&] { return sums; }));
-      });
-    };
-    tiles.forEachVector(channels, tileCorner, wholeTile, transformVector);
+      auto putRow = [&](Index row, const Values &places) {
+        for (int64_t column : llvm::seq<int64_t>(places.size()))
+          b.branch(b.index(column) < tile.columns, [&] {
+            tiles.store(tile, row, column, first + output, used,
+                        places[column]);
+          });
+      };
+      down.multiplySquare(across, products.lanes, getColumn, tile.rows, putRow);
+    });
+  });
+}
+
+void WinogradEmitter::emitBlock(Interval block, Interval panels) {
+  Address needsRepair = b.allocate(b.getI1Type(), 1);
+  b.storeScalar(b.flag(false), needsRepair);
+  tiles.forEachRun(block, [&](const Run &run) {
+    transformInputs(run);
+    products.addRun(run);
+    b.branch(direct.judge(run),
+             [&] { b.storeScalar(b.flag(true), needsRepair); });
+  });
+  b.loop(panels.begin, panels.end, 1, [&](Index panel) {
+    products.emit(block.end - block.begin, panel);
+    tiles.forEachRun(block, [&](const Run &run) { transformSums(run, panel); });
+  });
+  b.branch(b.loadScalar(needsRepair), [&] {
+    tiles.forEachRun(block, [&](const Run &run) {
+      direct.repair(run, panels, products.lanes);
+    });
+  });
+}
+
+void WinogradEmitter::emit(Share share) {
+  Index panels = ceilDiv(tiles.outputs.size, layout.panel.width);
+  // Threads that divide the tiles each go through all the weights, and threads
+  // that divide the outputs each transform all the inputs.
+  Value hasFewTiles = b.both(
+      tiles.count * (layout.panel.isTransformed ? 4 : 2) < tiles.outputs.size,
+      tiles.count < share.parts * blockTiles);
+  auto [ofPanels, ofTiles] = share.assign(b.either(
+      tiles.count < share.parts, b.both(hasFewTiles, share.isEven(panels))));
+  Interval own = ofTiles.of(tiles.count), ownPanels = ofPanels.of(panels);
+  Index count = max(own.end - own.begin, 1);
+  Index even = ceilDiv(count, ceilDiv(count, blockTiles));
+  Index step = min(ceilDiv(even, products.rows) * products.rows, blockTiles);
+  b.loop(own.begin, own.end, step, [&](Index first) {
+    emitBlock({first, min(first + step, own.end)}, ownPanels);
+  });
+}
+
+void latebind::emitWinograd(kernel::WinogradOp op, const CpuTarget &target) {
+  KernelBuilder b(op);
+  WinogradTiles tiles(b, op);
+  SmallVector<Index> strides;
+  Address scratch = b.flatten(op.getScratch(), strides);
+  Index threads = b.index(b.createOrFold<memref::DimOp>(op.getScratch(), 0));
+  Index vectors =
+      ceilDiv(tiles.outputs.size * sizeof(float), target.vectorBytes);
+  Index cycles =
+      tiles.count * vectors * (tiles.layout.points * tiles.layout.depth / 2);
+  b.parallel(cycles, threads, [&](Share share) {
+    WinogradEmitter(tiles, op, scratch + share.part * strides[0], target)
+        .emit(share);
   });
 }

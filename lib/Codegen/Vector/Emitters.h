@@ -18,8 +18,7 @@ class MatmulOp;
 class RowsOp;
 class SparseMatmulOp;
 class WindowOp;
-class WinogradInputOp;
-class WinogradOutputOp;
+class WinogradOp;
 } // namespace kernel
 
 /// The rows that the kernels of a `kernel.rows` are to compute next.
@@ -65,9 +64,8 @@ void emitRows(kernel::RowsOp op, const CpuTarget &target);
 /// Emits the loops of a depthwise convolution or a pooling before `op`.
 void emitWindow(kernel::WindowOp op, const CpuTarget &target);
 
-/// Emits the loops of one of Winograd's transforms before `op`.
-void emitWinograd(kernel::WinogradInputOp op, const CpuTarget &target);
-void emitWinograd(kernel::WinogradOutputOp op, const CpuTarget &target);
+/// Emits the loops of a convolution by Winograd's method before `op`.
+void emitWinograd(kernel::WinogradOp op, const CpuTarget &target);
 
 } // namespace latebind
 

@@ -5,6 +5,7 @@
 #include "Shuffles.h"
 #include "latebind/Dialect/Kernel/KernelOps.h"
 
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
@@ -87,6 +88,12 @@ Value KernelBuilder::either(Value a, Value b) {
   return createOrFold<arith::OrIOp>(a, b);
 }
 
+Value KernelBuilder::likely(Value condition) {
+  if (getConstantIntValue(condition))
+    return condition;
+  return LLVM::ExpectOp::create(*this, condition, flag(true));
+}
+
 Value KernelBuilder::isWithin(Index position, Index size) {
   return apply<arith::CmpIOp>(position, size, arith::CmpIPredicate::ult).value;
 }
@@ -137,7 +144,8 @@ void KernelBuilder::parallel(Index cycles, function_ref<void(Share)> body) {
   // Only a kernel of its own can be given to threads.
   auto function = dyn_cast<FunctionOpInterface>(getBlock()->getParentOp());
   if (mostParts.getConstant().value_or(2) < 2 || !function ||
-      function.isPublic())
+      function.isPublic() ||
+      function->hasAttr(kernel::KernelDialect::kSerialAttrName))
     return body(getWhole());
   auto op = kernel::ParallelOp::create(*this, mostParts.value);
   InsertionGuard guard(*this);
@@ -145,6 +153,11 @@ void KernelBuilder::parallel(Index cycles, function_ref<void(Share)> body) {
       createBlock(&op.getRegion(), {}, {getIndexType(), getIndexType()},
                   {getLoc(), getLoc()});
   body({index(block->getArgument(0)), index(block->getArgument(1))});
+}
+
+void KernelBuilder::parallel(Index cycles, Index threads,
+                             function_ref<void(Share)> body) {
+  parallel(min(cycles, threads * kCyclesPerPart), body);
 }
 
 //===----------------------------------------------------------------------===//

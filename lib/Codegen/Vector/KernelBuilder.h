@@ -101,6 +101,8 @@ public:
   mlir::Value flag(bool value);
   mlir::Value both(mlir::Value a, mlir::Value b);
   mlir::Value either(mlir::Value a, mlir::Value b);
+  /// Returns `condition`, and tells LLVM that it nearly always holds.
+  mlir::Value likely(mlir::Value condition);
   /// Returns whether `position` is in `[0, size)`.
   mlir::Value isWithin(Index position, Index size);
   Index select(mlir::Value condition, IndexLike ifTrue, IndexLike ifFalse);
@@ -108,6 +110,9 @@ public:
   /// Emits `body` for threads to share, if it may take enough `cycles` to repay
   /// them.
   void parallel(Index cycles, llvm::function_ref<void(Share)> body);
+  /// The same for no more than `threads`, each of which has memory of its own.
+  void parallel(Index cycles, Index threads,
+                llvm::function_ref<void(Share)> body);
   Share getWhole() { return {index(0), index(1)}; }
 
   /// Emits a loop that carries values from one iteration to the next.

@@ -293,7 +293,8 @@ void TileEmitter::emit(const Strip &strip, const Tile &tile,
         };
         if (rest.size() == 1)
           return emitFirst();
-        b.branch(tile.height == rest.front(), emitFirst,
+        // Without the hint, LLVM may spill a sum of the tallest tile.
+        b.branch(b.likely(tile.height == rest.front()), emitFirst,
                  [&] { dispatch(rest.drop_front()); });
       };
   dispatch(heights);

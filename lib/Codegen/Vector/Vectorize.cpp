@@ -7,6 +7,7 @@
 #include "latebind/Dialect/Kernel/KernelOps.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Linalg/IR/LinalgInterfaces.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -60,8 +61,7 @@ struct VectorizePass
         .Case([&](kernel::SparseMatmulOp op) { emitSparseMatmul(op, target); })
         .Case([&](kernel::RowsOp op) { emitRows(op, target); })
         .Case([&](kernel::WindowOp op) { emitWindow(op, target); })
-        .Case<kernel::WinogradInputOp, kernel::WinogradOutputOp>(
-            [&](auto op) { emitWinograd(op, target); });
+        .Case([&](kernel::WinogradOp op) { emitWinograd(op, target); });
   }
 };
 } // namespace

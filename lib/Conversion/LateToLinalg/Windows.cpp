@@ -133,8 +133,9 @@ static Tensor divideByCounts(LoweringContext &context, const Tensor &sums) {
     ends.push_back(tensors.getIndex(dim.padding.before +
                                     context.operands[0].dims[axis + 1]));
   }
-  return tensors.map(
-      sums, sums.dims, sums.dtype, [&](ScalarBuilder &b, ValueRange x) {
+  Tensor counts = tensors.generate(
+      {}, {}, Dims(ArrayRef(sums.dims).slice(1, plan.size())), sums.dtype,
+      [&](ScalarBuilder &b, ValueRange) {
         auto index = [&](int64_t value) {
           return scalar::constant(b, b.getIndexType(), value);
         };
@@ -143,7 +144,7 @@ static Tensor divideByCounts(LoweringContext &context, const Tensor &sums) {
           Value covered = index(*dim.size.getConstant());
           if (dim.padding.before != 0 || dim.padding.after != 0) {
             Value first = arith::MulIOp::create(
-                b, linalg::IndexOp::create(b, axis + 1), index(dim.stride));
+                b, linalg::IndexOp::create(b, axis), index(dim.stride));
             Value end = arith::MinSIOp::create(
                 b, arith::AddIOp::create(b, first, covered), ends[axis]);
             covered = arith::SubIOp::create(
@@ -151,8 +152,14 @@ static Tensor divideByCounts(LoweringContext &context, const Tensor &sums) {
           }
           count = arith::MulIOp::create(b, count, covered);
         }
-        return arith::DivFOp::create(b, x[0],
-                                     scalar::fromIndex(b, count, sums.dtype));
+        return scalar::fromIndex(b, count, sums.dtype);
+      });
+  // With the counts apart, the division can be the pooling's epilogue.
+  AffineMap all = tensors.getBuilder().getMultiDimIdentityMap(sums.getRank());
+  return tensors.generate(
+      {sums, counts}, {all, all.getSliceMap(1, plan.size())}, sums.dims,
+      sums.dtype, [](ScalarBuilder &b, ValueRange x) -> Value {
+        return arith::DivFOp::create(b, x[0], x[1]);
       });
 }
 

@@ -22,7 +22,7 @@ using namespace latebind::kernel;
 #include "latebind/Dialect/Kernel/KernelOps.cpp.inc"
 
 void KernelDialect::initialize() {
-  addAttributes<TilingAttr>();
+  addAttributes<TilingAttr, WinogradAxisAttr>();
   addOperations<
 #define GET_OP_LIST
 #include "latebind/Dialect/Kernel/KernelOps.cpp.inc"
@@ -228,31 +228,59 @@ LogicalResult AttentionOp::verify() {
 }
 
 //===----------------------------------------------------------------------===//
-// WinogradInputOp and WinogradOutputOp
+// WinogradOp
 //===----------------------------------------------------------------------===//
 
-static LogicalResult verifyTiles(Operation *op, ShapedType tiles) {
-  if (!latebind::Winograd::findPlaces(tiles.getDimSize(3)))
-    return op->emitOpError("needs tiles of 16 or 36 points");
+LogicalResult
+WinogradAxisAttr::verify(function_ref<InFlightDiagnostic()> emitError,
+                         int64_t window, int64_t places, int64_t taps,
+                         int64_t stride, int64_t dilation) {
+  if (std::min({window, places, taps, stride, dilation}) < 1)
+    return emitError() << "needs positive sizes";
+  if (!latebind::Winograd::exists(places, taps))
+    return emitError() << "has no transform for " << places << " places and "
+                       << taps << " taps";
+  if (stride > 1 && (dilation > 1 || stride > window))
+    return emitError() << "cannot have a stride of " << stride;
   return success();
 }
 
-void WinogradInputOp::getEffects(Effects &effects) {
+void WinogradOp::getEffects(Effects &effects) {
   addEffects(*this, effects);
+  if (!getResult())
+    effects.emplace_back(MemoryEffects::Write::get(), &getScratchMutable());
 }
 
-LogicalResult WinogradInputOp::verify() {
-  return verifyTiles(*this, getInit().getType());
-}
-
-void WinogradOutputOp::getEffects(Effects &effects) {
-  addEffects(*this, effects);
-}
-
-LogicalResult WinogradOutputOp::verify() {
-  if (failed(verifyPlainMaps(*this, /*loops=*/4)))
-    return failure();
-  return verifyTiles(*this, getInput().getType());
+LogicalResult WinogradOp::verify() {
+  SmallVector<AffineMap> maps = getMaps();
+  SmallVector<Value> mapped{getImage()};
+  llvm::append_range(mapped, getEpilogueOperands());
+  auto fits = [&](AffineMap map, Value operand) {
+    return llvm::is_contained({4U, 6U}, map.getNumDims()) &&
+           map.getNumDims() == maps[0].getNumDims() &&
+           latebind::isLinear(map) &&
+           map.getNumResults() == cast<ShapedType>(operand.getType()).getRank();
+  };
+  if (!llvm::equal(maps, mapped, fits))
+    return emitOpError("needs a valid map for its image, extras and init");
+  if (getBody()->getNumArguments() != getExtras().size() + 1)
+    return emitOpError("needs an epilogue that takes the product and extras");
+  if (getAcross().getBlocks() > 1 &&
+      getAcross().getTaps() != getAcross().getPlaces())
+    return emitOpError("needs blocks across that are as long as a tile");
+  ShapedType image = getImage().getType(), filter = getFilter().getType();
+  if (!filter.hasStaticShape() || filter.getNumElements() == 0 ||
+      image.getRank() == 0 || image.getShape().back() < 1)
+    return emitOpError(
+        "needs a static filter, and a static number of channels");
+  latebind::WinogradLayout layout(*this);
+  if (filter.getShape().drop_front() != ArrayRef(layout.getPanelShape()))
+    return emitOpError("needs panels of the shape [")
+           << layout.getPanelShape() << "] in its filter";
+  int64_t room = layout.size;
+  if (getScratch().getType().getDimSize(1) < room)
+    return emitOpError("needs ") << room << " elements in each row of scratch";
+  return success();
 }
 
 //===----------------------------------------------------------------------===//

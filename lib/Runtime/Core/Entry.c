@@ -139,3 +139,7 @@ void *latebind_rt_reserve(latebind_call *call, int64_t block, int64_t bytes) {
     return no_data;
   return latebind_rt_grow_block(call->instance, block, bytes);
 }
+
+int64_t latebind_rt_threads(latebind_call *call) {
+  return call->instance->pool.count + 1;
+}

@@ -9,9 +9,11 @@
 !small = tensor<1x1x1x32xf32>
 
 // CHECK-LABEL: @large
-// CHECK: kernel.winograd_input ins(%arg0 {{.*}} -> tensor<1x8x8x36x32xf32>
-// CHECK: kernel.matmul {{.*}} tensor<36x32x32xf32>)
-// CHECK: kernel.winograd_output {{.*}} of(%arg0, {{.*}} tensor<3x3x32x32xf32>) {{.*}} outs(%arg1
+// CHECK: %[[THREADS:.*]] = kernel.threads
+// CHECK: %[[ROOM:.*]] = tensor.empty(%[[THREADS]])
+// CHECK: kernel.winograd down <window = 3, places = 4, taps = 3> across <window = 3, places = 4, taps = 3>
+// A small filter has its 36 points after its 9 taps.
+// CHECK-SAME: ins(%arg0, {{.*}} tensor<2x1x45x32x16xf32>) {{.*}} scratch(%[[ROOM]] {{.*}} outs(%arg1
 // CHECK: arith.negf
 func.func @large(%x: !large, %empty: !large) -> !large {
   %w = arith.constant dense_resource<w> : !filter

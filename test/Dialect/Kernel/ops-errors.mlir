@@ -52,21 +52,19 @@ func.func @f(%x: memref<4xf32>) {
 
 // -----
 
-func.func @f(%x: memref<1x4x4x8xf32>, %tiles: memref<1x1x1x9x8xf32>, %n: index) {
-  // expected-error @+1 {{needs tiles of 16 or 36 points}}
-  kernel.winograd_input ins(%x : memref<1x4x4x8xf32>) outs(%tiles : memref<1x1x1x9x8xf32>) padding [%n, %n]
-  return
-}
+// expected-error @+1 {{has no transform for 4 places and 6 taps}}
+#axis = #kernel.winograd_axis<window = 6, places = 4, taps = 6>
 
 // -----
 
-func.func @f(%x: memref<1x4x4x8xf32>, %tiles: memref<1x1x1x36x8xf32>,
-             %w: memref<3x3x8x8xf32>, %flag: memref<i32>, %one: index) {
-  // expected-error @+1 {{needs a valid map for each extra operand and its init}}
-  kernel.winograd_output ins(%tiles : memref<1x1x1x36x8xf32>)
-      of(%x, %w : memref<1x4x4x8xf32>, memref<3x3x8x8xf32>)
-      wild(%flag : memref<i32>) padding [%one, %one]
-      outs(%x : memref<1x4x4x8xf32>) maps [] {
+#axis = #kernel.winograd_axis<window = 3, places = 4, taps = 3>
+#same = affine_map<(b, y, x, c) -> (b, y, x, c)>
+!image = memref<1x4x4x8xf32>
+func.func @f(%x: !image, %w: memref<1x1x9x8x8xf32>, %flag: memref<i32>, %room: memref<1x9xf32>, %one: index) {
+  // expected-error @+1 {{elements in each row of scratch}}
+  kernel.winograd down #axis across #axis block_tiles 6 ins(%x, %w : !image, memref<1x1x9x8x8xf32>)
+      wild(%flag : memref<i32>) padding [%one, %one] scratch(%room : memref<1x9xf32>)
+      outs(%x : !image) maps [#same, #same] {
   ^bb0(%sum: f32):
     kernel.yield %sum : f32
   }

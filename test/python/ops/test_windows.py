@@ -102,7 +102,12 @@ def test_channels_first():
 def test_transposed(padding, is_static, channels):
     def model(tf, image):
         results = []
-        for window, strides in [((3, 4), (2, 3)), ((3, 2), (4, 2)), ((3, 2), (1, 1))]:
+        for window, strides in [
+            ((3, 4), (2, 3)),
+            ((3, 2), (4, 2)),
+            ((3, 2), (1, 1)),
+            ((2, 3), (2, 3)),
+        ]:
             w = data(*window, channels, 3, seed=1)
             x = tf.nn.conv2d(image, w, strides, padding)
             results.append(tf.nn.conv2d_transpose(x, w, tf.shape(image), strides, padding))

@@ -40,7 +40,7 @@ def spoiled(array, place, value):
     return copy
 
 
-# These get tiles of 4x4 and of 2x2.
+# Frozen weights are stored transformed for the first of these, but not for the second.
 @pytest.mark.parametrize(("side", "channels", "outputs"), [(21, 43, 37), (7, 64, 64)])
 @pytest.mark.parametrize("keep", [False, True])
 def test_inputs(tmp_path, side, channels, outputs, keep):
@@ -70,3 +70,24 @@ def test_weights_that_are_set_later(tmp_path):
     assert_plain(model, x, wild)
     model.set_variable("w", w)
     np.testing.assert_array_equal(model(x)["y"], before)
+
+
+def test_kept_weights_in_blocks_and_phases(tmp_path):
+    module = tf.Module()
+    module.w = tf.Variable(data(7, 11, 13, 37), name="w")
+    x, results = data(1, 40, 70, 13), []
+    for keep in False, True:
+        tf.compile(
+            lambda x: {"y": tf.nn.conv2d(x, module.w, [2, 1], "SAME")},
+            path := tmp_path / f"lib{keep}.so",
+            input_signature=[tf.TensorSpec(x.shape)],
+            keep_variables=keep,
+        )
+        results.append(tf.load(path)(x)["y"])
+    np.testing.assert_allclose(*results, atol=2e-5 * abs(results[0]).max())
+
+
+def test_large_filters_are_stored_once(tmp_path):
+    w = data(3, 3, 256, 256)
+    build(tmp_path, [None, 14, 14, 256], w, keep=False)
+    assert next(tmp_path.glob("*.so")).stat().st_size < 1.1 * w.nbytes

@@ -249,13 +249,15 @@ class Writer:
     def write_conv(self):
         images, size, steps = self.window()
         # Winograd's method rounds even small integers.
-        self.rounds = size == [3, 3]
+        self.rounds = max(size) > 1
         weights = self.constant(*size, self.features(), self.choice(WIDTHS))
         return f"tf.nn.conv2d({images}, {weights}, {steps})"
 
     def write_conv1d(self):
         require(self.dtype == "float32" and self.rank == 3 and all(x.size for x in self.arrays))
-        weights = self.constant(self.rng.randint(1, 5), self.features(), self.choice(WIDTHS))
+        window = self.rng.randint(1, 5)
+        self.rounds = window > 1
+        weights = self.constant(window, self.features(), self.choice(WIDTHS))
         steps = self.choice(["1, 'SAME'", "3, 'SAME'", "1, 'SAME', dilations=2"])
         return f"tf.nn.conv1d(with_features({self.x}, {self.features()}), {weights}, {steps})"
 
@@ -272,7 +274,7 @@ class Writer:
 
     def write_conv_transpose(self):
         images, size, _ = self.window()
-        self.rounds = size == [3, 3]
+        self.rounds = max(size) > 1
         outputs, stride = self.choice(WIDTHS[:6]), self.rng.randint(1, 3)
         weights = self.constant(*size, outputs, self.features())
         shape = f"tf.shape({self.x}) * [1, {stride}, {stride}, 0] + [0, 0, 0, {outputs}]"

@@ -21,6 +21,8 @@ def Kernel_Dialect : Dialect {
   let extraClassDeclaration = [{
     /// Marks the argument of a variable that its entry may change in place.
     static constexpr ::llvm::StringLiteral kEditedAttrName = "kernel.edited";
+    /// Marks a function that threads call, and that so must not share its work.
+    static constexpr ::llvm::StringLiteral kSerialAttrName = "kernel.serial";
   }];
 }
 
@@ -237,71 +239,95 @@ def Kernel_WindowOp : Kernel_FusedOp<"window", [AttrSizedOperandSegments]> {
   let extraClassDeclaration = fusedDeclarations;
 }
 
-def Kernel_WinogradInputOp : Kernel_Op<"winograd_input", [
-    DestinationStyleOpInterface,
-    DeclareOpInterfaceMethods<MemoryEffectsOpInterface>]> {
-  let summary = "The first step of Winograd's convolution";
+def Kernel_WinogradAxisAttr : AttrDef<Kernel_Dialect, "WinogradAxis"> {
+  let mnemonic = "winograd_axis";
+  let summary = "How Winograd's method treats one dim of an image";
   let description = [{
-    Cuts images, padded with zeros by `top` and `left`, into squares of 16 or 36
-    points that overlap by two, and transforms each. `init` is
-    `[batch, y, x, point, channel]`, and is never read.
-
-    ```mlir
-    %tiles = kernel.winograd_input ins(%x : tensor<?x8x8x64xf32>)
-        outs(%empty : tensor<?x2x2x36x64xf32>) padding [%c1, %c1]
-        -> tensor<?x2x2x36x64xf32>
-    ```
+    A tile has `places` results along the dim. With one place and one tap, the
+    dim is convolved directly. Otherwise a `stride` splits the `window` into as
+    many phases, each of which is a convolution without a stride. A phase is cut
+    into blocks of `taps`. The products of all phases and blocks are added
+    before they are transformed back.
   }];
-  let arguments = (ins Kernel_Floats<4>:$input, Kernel_Floats<5>:$init,
-                       Index:$top, Index:$left);
-  let results = (outs Optional<AnyRankedTensor>:$result);
-  let assemblyFormat = [{
-    `ins` `(` $input `:` type($input) `)` `outs` `(` $init `:` type($init) `)`
-    `padding` ` ` `[` $top `,` $left `]` attr-dict (`->` type($result)^)?
-  }];
+  let parameters = (ins "int64_t":$window, "int64_t":$places, "int64_t":$taps,
+                        DefaultValuedParameter<"int64_t", "1">:$stride,
+                        DefaultValuedParameter<"int64_t", "1">:$dilation);
+  let assemblyFormat = "`<` struct(params) `>`";
+  let genVerifyDecl = 1;
   let extraClassDeclaration = [{
-    ::mlir::MutableOperandRange getDpsInitsMutable() { return getInitMutable(); }
+    /// Returns the inputs that one transform takes, and the values it gives.
+    int64_t getPoints() const { return getPlaces() + getTaps() - 1; }
+    int64_t getPhases() const { return getPlaces() > 1 ? getStride() : 1; }
+    int64_t getBlocks() const {
+      return (getWindow() - 1) / (getTaps() * getPhases()) + 1;
+    }
+    /// Returns the inputs that a tile reads, for all its phases and blocks.
+    int64_t getSpan() const {
+      return (getBlocks() * getTaps() + getPlaces() - 1) * getPhases();
+    }
+    /// Returns how many transforms lie between the starts of two tiles.
+    int64_t getPitch() const { return getStride() / getPhases(); }
+    /// Returns the places after which the pattern of tiles repeats.
+    int64_t getPeriod() const { return getPlaces() * getDilation(); }
   }];
-  let hasVerifier = 1;
 }
 
-def Kernel_WinogradOutputOp : Kernel_FusedOp<"winograd_output"> {
-  let summary = "The last step of Winograd's convolution, and an epilogue";
+def Kernel_WinogradOp : Kernel_FusedOp<"winograd"> {
+  let summary = "A convolution by Winograd's method, and an epilogue";
   let description = [{
-    Transforms each square of 16 or 36 points into 2x2 or 4x4 places of an image.
-    The loops are `(batch, y, x, channel)`, with a map for each extra operand and
-    for `init`. The epilogue is as for `kernel.matmul`.
+    The loops are `(batch, y, x, channel)`, with a map for `image`, for each
+    extra operand and for `init`. A 1-D convolution leaves out `y`. A 3-D one
+    has two more loops, `z` and one over the `planes` of its window. The image
+    is padded with zeros, by `top` and `left`. The epilogue is as for
+    `kernel.matmul`.
+
+    `filter` has the weights as they were given, but in the order
+    `[panel][block of the depth][tap][step][output]`, and zeros where any of
+    those is not full. The op transforms them as it goes, unless the taps are
+    followed by the transformed weights of each point.
+
+    Each thread takes `block_tiles` tiles at a time through all the steps, in
+    its own row of `scratch`. What `scratch` holds before and after is undefined.
 
     A place that a far larger input of its tile would spoil is instead summed
-    directly from `image` and `filter`. So is every place, unless `wild` is 0.
+    directly. So is every place, unless `wild` is 0.
 
     ```mlir
-    %y = kernel.winograd_output ins(%products : tensor<?x2x2x36x64xf32>)
-        of(%x, %w : tensor<?x8x8x64xf32>, tensor<3x3x64x64xf32>)
+    %y = kernel.winograd down <window = 3, places = 4, taps = 3>
+        across <window = 3, places = 4, taps = 3> block_tiles 24
+        ins(%x, %w : tensor<?x8x8x64xf32>, tensor<4x1x9x64x16xf32>)
         wild(%flag : tensor<i32>) padding [%c1, %c1]
-        outs(%empty : tensor<?x8x8x64xf32>) maps [#same] {
+        scratch(%room : tensor<?x90000xf32>)
+        outs(%empty : tensor<?x8x8x64xf32>) maps [#same, #same] {
     ^bb0(%sum: f32):
       kernel.yield %sum : f32
     } -> tensor<?x8x8x64xf32>
     ```
   }];
-  let arguments = (ins Kernel_Floats<5>:$input, Kernel_Floats<4>:$image,
-                       Kernel_Floats<4>:$filter, Kernel_Shaped<0, [I32]>:$wild,
-                       Index:$top, Index:$left,
-                       Variadic<AnyShaped>:$extras, Kernel_Floats<4>:$init,
-                       AffineMapArrayAttr:$indexing_maps);
+  let arguments = (ins AnyShaped:$image, Kernel_Floats<5>:$filter,
+                       Kernel_Shaped<0, [I32]>:$wild, Index:$top, Index:$left,
+                       Kernel_Floats<2>:$scratch,
+                       Variadic<AnyShaped>:$extras, AnyShaped:$init,
+                       AffineMapArrayAttr:$indexing_maps,
+                       Kernel_WinogradAxisAttr:$down,
+                       Kernel_WinogradAxisAttr:$across,
+                       ConfinedAttr<I64Attr, [IntPositive]>:$block_tiles,
+                       DefaultValuedAttr<ConfinedAttr<I64Attr, [IntPositive]>,
+                                         "1">:$planes);
   let assemblyFormat = [{
-    `ins` `(` $input `:` type($input) `)`
-    `of` `(` $image `,` $filter `:` type($image) `,` type($filter) `)`
+    `down` $down `across` $across (`planes` $planes^)?
+    `block_tiles` $block_tiles
+    `ins` `(` $image `,` $filter `:` type($image) `,` type($filter) `)`
     `wild` `(` $wild `:` type($wild) `)`
     `padding` ` ` `[` $top `,` $left `]`
+    `scratch` `(` $scratch `:` type($scratch) `)`
     (`extras` `(` $extras^ `:` type($extras) `)`)?
     `outs` `(` $init `:` type($init) `)` `maps` $indexing_maps
     attr-dict-with-keyword $epilogue (`->` type($result)^)?
   }];
   let extraClassDeclaration = fusedDeclarations # [{
-    /// Returns the operands that have maps: `extras`, and then `init`.
-    ::mlir::OperandRange getMappedOperands() {
+    /// Returns `extras`, and then `init`. Their maps follow that of `image`.
+    ::mlir::OperandRange getEpilogueOperands() {
       return getOperands().take_back(getExtras().size() + 1);
     }
   }];
@@ -309,8 +335,7 @@ def Kernel_WinogradOutputOp : Kernel_FusedOp<"winograd_output"> {
 
 def Kernel_YieldOp : Kernel_Op<"yield", [
     Pure, Terminator,
-    ParentOneOf<["MatmulOp", "SparseMatmulOp", "WindowOp",
-                 "WinogradOutputOp"]>]> {
+    ParentOneOf<["MatmulOp", "SparseMatmulOp", "WindowOp", "WinogradOp"]>]> {
   let summary = "Ends an epilogue with the element to store";
   let arguments = (ins AnyType:$value);
   let assemblyFormat = "$value attr-dict `:` type($value)";
@@ -422,6 +447,50 @@ def Kernel_RowsOp : Kernel_Op<"rows", [NoTerminator, RecursiveMemoryEffects,
     $depth (`scratch` `(` $scratch^ `:` type($scratch) `)`)? (`room` $room^)?
     attr-dict-with-keyword $region
   }];
+}
+
+def Kernel_BandsOp : Kernel_Op<"bands", [NoTerminator, RecursiveMemoryEffects,
+                                         SingleBlock]> {
+  let summary = "Kernels that run together down an image, a band at a time";
+  let description = [{
+    A band is `height` rows of the last kernel's result, and what the others
+    have to add for them. The others write only images of `kernel.rolling`,
+    which must have room for the rows that one band needs.
+
+    ```mlir
+    kernel.bands %height {
+      %wide = kernel.rolling %room [%batch]
+          : memref<?x6x56x96xf32> to memref<?x56x56x96xf32>
+      kernel.matmul ... outs(%wide : memref<?x56x56x96xf32>)
+      kernel.window ... ins(%wide, ...)
+    }
+    ```
+  }];
+  let arguments = (ins Index:$height);
+  let regions = (region SizedRegion<1>:$region);
+  let assemblyFormat = "$height attr-dict-with-keyword $region";
+}
+
+def Kernel_RollingOp : Kernel_Op<"rolling", [Pure, HasParent<"BandsOp">]> {
+  let summary = "A batch of images of which only a few rows exist at a time";
+  let description = [{
+    The result has the dynamic `sizes`. The first dim of `rows` runs over the
+    threads, and the second over the rows that each of them holds.
+  }];
+  let arguments = (ins AnyMemRef:$rows, Variadic<Index>:$sizes);
+  let results = (outs AnyMemRef:$result);
+  let assemblyFormat = [{
+    $rows ` ` `[` $sizes `]` attr-dict `:` type($rows) `to` type($result)
+  }];
+}
+
+def Kernel_ThreadsOp : Kernel_Op<"threads", [Pure]> {
+  let summary = "How many threads the instance has, counting the caller's";
+  let description = [{
+    An entry uses it to size the memory of which each thread needs its own.
+  }];
+  let results = (outs Index:$count);
+  let assemblyFormat = "attr-dict";
 }
 
 def Kernel_ParallelOp : Kernel_Op<"parallel", [

@@ -119,18 +119,44 @@ static Tensor joinPhases(Tensor x, Tensor filter, const Space &space,
   return parts.size() == 1 ? parts[0] : concat(parts, 1 + space.size() + axis);
 }
 
-static Tensor transposeByPhases(Tensor x, Tensor filter, const Space &space) {
+/// Returns [batch, places, phases, ..., channels].
+static Tensor interleavePhases(Tensor x, Tensor filter, const Space &space) {
   SmallVector<int64_t> order = {0};
-  SizeList lengths, offsets, wanted;
-  for (auto [axis, dim] : llvm::enumerate(space)) {
+  for (size_t axis : llvm::seq(space.size())) {
     order.push_back(1 + axis);
     order.push_back(1 + axis + space.size());
+  }
+  order.push_back(order.size());
+  return transpose(joinPhases(x, filter, space), order);
+}
+
+/// The same for windows that just touch. A product that is broadcast over the
+/// phases then writes each output where it belongs.
+static Tensor multiplyPhases(Tensor x, Tensor filter, const Space &space) {
+  SizeList places = {Size::of(x, 0)}, phases;
+  for (const SpaceDim &dim : ArrayRef(space).drop_back()) {
+    places.append({dim.length, 1});
+    phases.append({1, dim.window});
+  }
+  Size inputs = Size::of(filter, -1);
+  places.append({space.back().length, inputs});
+  phases.append({Size::of(filter, -2) * space.back().window, inputs});
+  return matmul(reshape(x, places), reshape(filter, phases),
+                /*transposeLhs=*/false, /*transposeRhs=*/true);
+}
+
+static Tensor transposeByPhases(Tensor x, Tensor filter, const Space &space) {
+  SizeList lengths, offsets, wanted;
+  for (const SpaceDim &dim : space) {
     lengths.push_back((dim.length + dim.getOverhang()) * dim.stride);
     offsets.push_back(dim.before);
     wanted.push_back(dim.wanted);
   }
-  order.push_back(order.size());
-  Tensor y = transpose(joinPhases(x, filter, space), order);
+  bool windowsTouch = llvm::all_of(space, [](const SpaceDim &dim) {
+    return dim.window == dim.stride && dim.getOverhang() == 0;
+  });
+  Tensor y = windowsTouch ? multiplyPhases(x, filter, space)
+                          : interleavePhases(x, filter, space);
   y = reshape(y, join({Size::of(x, 0), lengths, Size::of(filter, -2)}));
   return crop(y, 1, offsets, wanted);
 }
