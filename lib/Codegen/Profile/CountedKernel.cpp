@@ -87,26 +87,6 @@ struct WindowCounts
   }
 };
 
-/// This counts both products in full, although a mask may hide some keys.
-struct AttentionCounts
-    : CountedKernel::ExternalModel<AttentionCounts, kernel::AttentionOp> {
-  Index countOperations(Operation *op, KernelBuilder &b) const {
-    using kernel::AttentionOp;
-    auto attention = cast<AttentionOp>(op);
-    auto getSize = [&](unsigned operand, unsigned loop) {
-      return b.index(b.createOrFold<memref::DimOp>(
-          op->getOperand(operand),
-          *attention.getMaps()[operand].getResultPosition(
-              b.getAffineDimExpr(loop))));
-    };
-    Index depth = getSize(AttentionOp::kQuery, attention.getDepthLoop());
-    Index width = getSize(AttentionOp::kValue, attention.getWidthLoop());
-    return countElements(b, attention.getInit()) / width *
-           getSize(AttentionOp::kValue, attention.getKeyLoop()) *
-           (depth + width) * 2;
-  }
-};
-
 /// The transforms are the method's overhead, and count as no operations.
 struct WinogradCounts
     : CountedKernel::ExternalModel<WinogradCounts, kernel::WinogradOp> {
