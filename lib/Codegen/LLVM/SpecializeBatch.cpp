@@ -13,6 +13,7 @@
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "mlir/IR/IRMapping.h"
+#include "mlir/IR/Verifier.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 
 namespace latebind {
@@ -47,6 +48,17 @@ static int64_t countOps(Operation *root) {
   int64_t count = 0;
   root->walk([&](Operation *) { ++count; });
   return count;
+}
+
+/// Sizes that become static may put a view out of bounds, where the entry has
+/// no use for it or has failed a check before.
+static bool areViewsValid(func::FuncOp function) {
+  ScopedDiagnosticHandler silence(function.getContext(),
+                                  [](Diagnostic &) { return success(); });
+  auto check = [](ViewLikeOpInterface view) {
+    return WalkResult(verify(view));
+  };
+  return !function.walk(check).wasInterrupted();
 }
 
 namespace {
@@ -158,11 +170,14 @@ LogicalResult SingleRowPath::specializeKernels() {
       if (failed(runOnCaller(special)))
         return WalkResult::interrupt();
       (void)applyPatternsGreedily(special, patterns);
+      if (!areViewsValid(special))
+        return WalkResult::interrupt();
       added += countOps(special);
     }
     return WalkResult(success(added <= kMaxAddedOps));
   });
-  return failure(walked.wasInterrupted() || kernels.empty());
+  return success(!walked.wasInterrupted() && !kernels.empty() &&
+                 areViewsValid(*copy));
 }
 
 void SingleRowPath::install() {

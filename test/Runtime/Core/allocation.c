@@ -88,7 +88,7 @@ static void testReserve(void) {
   REQUIRE(heap.requests == requests);
 
   REQUIRE(model_predict_reserve(instance, -1) == LATEBIND_INVALID_ARGUMENT);
-  REQUIRE(model_predict_reserve(instance, (int64_t)1 << 50) ==
+  REQUIRE(model_recur_reserve(instance, (int64_t)1 << 50) ==
           LATEBIND_OUT_OF_MEMORY);
   REQUIRE(!model_predict_reserve(instance, MaxBatch));
   latebind_tensor inputs[] = {{NULL, LATEBIND_FLOAT32, 2, {MaxBatch, 3}}};
