@@ -77,7 +77,9 @@ latebind_library(LatebindCodegen PRECOMPILED
   Routines/RoutineBuilder.cpp
   Routines/Routines.cpp
   Routines/Scan.cpp
+  Routines/Solvers.cpp
   Routines/SortKeys.cpp
+  Routines/Suppress.cpp
   Routines/TopK.cpp
   Routines/TruePositions.cpp
   LLVM/LowerEntries.cpp

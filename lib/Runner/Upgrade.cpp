@@ -74,6 +74,9 @@ latebind::upgrade(std::shared_ptr<const latebind_model> model) {
   auto upgraded = std::make_shared<Upgraded>();
   std::memcpy(&upgraded->api, model->api, offsetof(latebind_api, reset_state));
   upgraded->api.reset_state = resetState;
+  upgraded->api.keep_output = [](latebind_instance *, const void *) {
+    return LATEBIND_NOT_FOUND;
+  };
   upgraded->variables = ArrayRef(model->variables, model->variable_count);
   for (const revision0::Slot &slot : getSlots(*model))
     upgraded->variables[slot.variable].is_state = slot.isAssigned;

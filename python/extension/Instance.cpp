@@ -8,7 +8,10 @@
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/Support/Alignment.h"
 #include "llvm/Support/Regex.h"
+
+#include <nanobind/ndarray.h>
 
 using namespace latebind;
 using namespace latebind::python;
@@ -38,8 +41,6 @@ public:
 
   /// Returns a new array like `tensor`, and points `tensor` to its data.
   nb::object allocate(latebind_tensor &tensor);
-
-  size_t getByteSize() const { return view.len; }
 
 private:
   bool acquire(nb::handle value, int32_t dtype);
@@ -88,7 +89,7 @@ latebind_tensor Buffer::read(nb::handle value,
 namespace {
 /// What allocating an array takes. It is kept for the life of the process.
 struct NumPy {
-  nb::handle empty;
+  nb::handle empty, ndarray;
   nb::handle dtypes[std::size(kDTypes)];
 };
 } // namespace
@@ -100,19 +101,63 @@ static const NumPy &getNumPy() {
     nb::module_ module = nb::module_::import_("numpy");
     for (auto [index, dtype] : llvm::enumerate(numpy.dtypes))
       dtype = module.attr("dtype")(getDTypeName(index)).release();
+    numpy.ndarray = nb::object(module.attr("ndarray")).release();
     numpy.empty = nb::object(module.attr("empty")).release();
   }
   return numpy;
 }
 
-nb::object Buffer::allocate(latebind_tensor &tensor) {
+/// An array of this many bytes repays the cost of being a view of other memory.
+static constexpr size_t kLargeArray = 32 << 10;
+/// NumPy aligns less, and then a vector may straddle two lines of the cache.
+static constexpr size_t kArrayAlignment = 64;
+
+static size_t countBytes(const latebind_tensor &tensor) {
+  return llvm::product_of(ArrayRef(tensor.shape, tensor.rank)) *
+         getByteWidth(static_cast<DType>(tensor.dtype));
+}
+
+static nb::list getShape(const latebind_tensor &tensor) {
   nb::list shape;
   for (int64_t size : ArrayRef(tensor.shape, tensor.rank))
     shape.append(size);
-  nb::object array = getNumPy().empty(shape, getNumPy().dtypes[tensor.dtype]);
+  return shape;
+}
+
+nb::object Buffer::allocate(latebind_tensor &tensor) {
+  const NumPy &numpy = getNumPy();
+  size_t bytes = countBytes(tensor);
+  nb::object array =
+      bytes < kLargeArray
+          ? numpy.empty(getShape(tensor), numpy.dtypes[tensor.dtype])
+          : numpy.empty(bytes + kArrayAlignment, numpy.dtypes[LATEBIND_UINT8]);
   if (PyObject_GetBuffer(array.ptr(), &view, PyBUF_WRITABLE) != 0)
     throw nb::python_error();
   tensor.data = view.buf;
+  if (bytes < kLargeArray)
+    return array;
+  size_t offset =
+      llvm::offsetToAlignedAddr(view.buf, llvm::Align(kArrayAlignment));
+  tensor.data = static_cast<char *>(view.buf) + offset;
+  return numpy.ndarray(getShape(tensor), numpy.dtypes[tensor.dtype], array,
+                       offset);
+}
+
+/// Returns an array with the contents of an output that `instance` has lent.
+static nb::object keepOutput(const latebind_api &api,
+                             latebind_instance *instance,
+                             latebind_tensor output) {
+  void *lent = output.data;
+  size_t bytes = countBytes(output);
+  if (bytes >= kLargeArray && api.keep_output(instance, lent) == LATEBIND_OK) {
+    nb::capsule owner(lent, [](void *data) noexcept { std::free(data); });
+    return getNumPy().ndarray(
+        getShape(output), getNumPy().dtypes[output.dtype],
+        nb::ndarray<nb::numpy, uint8_t>(lent, {bytes}, owner));
+  }
+  nb::object array = Buffer().allocate(output);
+  std::copy_n(static_cast<char *>(lent), bytes,
+              static_cast<char *>(output.data));
   return array;
 }
 
@@ -253,15 +298,10 @@ nb::dict Instance::call(size_t index, const nb::tuple &args,
   check(status);
 
   nb::dict results;
-  for (auto [i, output] : llvm::enumerate(outputs)) {
-    if (entry.outputs[i].is_lent) {
-      const char *lent = static_cast<const char *>(output.data);
-      arrays[i] = outputBuffers[i].allocate(output);
-      std::copy_n(lent, outputBuffers[i].getByteSize(),
-                  static_cast<char *>(output.data));
-    }
-    results[names[i]] = arrays[i];
-  }
+  for (auto [i, output] : llvm::enumerate(outputs))
+    results[names[i]] = entry.outputs[i].is_lent
+                            ? keepOutput(*model->api, instance, output)
+                            : arrays[i];
   return results;
 }
 

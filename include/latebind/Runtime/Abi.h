@@ -134,6 +134,9 @@ typedef struct latebind_api {
   const char *(*cpu)(const latebind_instance *instance);
   /// From revision 1.
   latebind_status (*reset_state)(latebind_instance *instance);
+  /// Makes the caller the owner of the `data` of a lent output. It must release
+  /// that as the instance would have. From revision 1.
+  latebind_status (*keep_output)(latebind_instance *instance, const void *data);
 } latebind_api;
 
 /// A model's description of itself. A shared library also exports it as

@@ -35,6 +35,21 @@ Value RoutineBuilder::integerLike(Value like, int64_t value) {
                                      APInt(width, value, /*isSigned=*/true));
 }
 
+Value RoutineBuilder::floatLike(Value like, double value) {
+  return arith::ConstantOp::create(
+      *this, getFloatAttr(getElementTypeOrSelf(like), value));
+}
+
+Value RoutineBuilder::exceeds(Value x, Value y) {
+  return arith::CmpFOp::create(*this, arith::CmpFPredicate::OGT, x, y);
+}
+
+Value RoutineBuilder::lanesFrom(Index first, int64_t count) {
+  return arith::CmpIOp::create(*this, arith::CmpIPredicate::sge,
+                               iota(getI32Type(), count),
+                               splat(fromIndex(first, getI32Type()), count));
+}
+
 Values RoutineBuilder::repeatWhile(ValueRange initial,
                                    function_ref<Value(ValueRange)> holds,
                                    function_ref<Values(ValueRange)> step) {

@@ -20,6 +20,13 @@ public:
   /// Returns `value` in the type of `like`, which holds integers.
   mlir::Value integerLike(mlir::Value like, int64_t value);
 
+  /// Returns a scalar of the element type of `like`, which holds floats.
+  mlir::Value floatLike(mlir::Value like, double value);
+  /// Compares floats, or vectors of them. It is false for a NaN.
+  mlir::Value exceeds(mlir::Value x, mlir::Value y);
+  /// Returns the mask of the lanes from `first` on, of `count`.
+  mlir::Value lanesFrom(Index first, int64_t count);
+
   /// Emits `step` for as long as `holds`, which both take the current values.
   Values repeatWhile(mlir::ValueRange initial,
                      llvm::function_ref<mlir::Value(mlir::ValueRange)> holds,

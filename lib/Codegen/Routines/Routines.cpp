@@ -31,8 +31,9 @@ template <typename Visit>
 static void forEachRoutineClass(Visit visit) {
   using namespace native;
   std::apply([&](auto... classes) { (visit(classes), ...); },
-             std::tuple<FftOp, FirstEqualOp, InterleaveOp, ResampleOp, ScanOp,
-                        TopKOp, TruePositionsOp>());
+             std::tuple<CholeskyOp, EliminateOp, FftOp, FirstEqualOp,
+                        InterleaveOp, ResampleOp, ScanOp, SubstituteOp,
+                        SuppressOp, TopKOp, TruePositionsOp>());
 }
 
 //===----------------------------------------------------------------------===//

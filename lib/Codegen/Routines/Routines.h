@@ -12,11 +12,15 @@ class SymbolTable;
 namespace latebind {
 struct CpuTarget;
 namespace native {
+class CholeskyOp;
+class EliminateOp;
 class FftOp;
 class FirstEqualOp;
 class InterleaveOp;
 class ResampleOp;
 class ScanOp;
+class SubstituteOp;
+class SuppressOp;
 class TopKOp;
 class TruePositionsOp;
 } // namespace native
@@ -48,13 +52,18 @@ llvm::SmallVector<Scratch> getScratch(RoutineBuilder &, Routine) {
 llvm::SmallVector<Scratch> getScratch(RoutineBuilder &b, native::FftOp op);
 llvm::SmallVector<Scratch> getScratch(RoutineBuilder &b,
                                       native::FirstEqualOp op);
+llvm::SmallVector<Scratch> getScratch(RoutineBuilder &b, native::SuppressOp op);
 llvm::SmallVector<Scratch> getScratch(RoutineBuilder &b, native::TopKOp op);
 
+void emitRoutine(native::CholeskyOp op, const RoutineContext &context);
+void emitRoutine(native::EliminateOp op, const RoutineContext &context);
 void emitRoutine(native::FftOp op, const RoutineContext &context);
 void emitRoutine(native::FirstEqualOp op, const RoutineContext &context);
 void emitRoutine(native::InterleaveOp op, const RoutineContext &context);
 void emitRoutine(native::ResampleOp op, const RoutineContext &context);
 void emitRoutine(native::ScanOp op, const RoutineContext &context);
+void emitRoutine(native::SubstituteOp op, const RoutineContext &context);
+void emitRoutine(native::SuppressOp op, const RoutineContext &context);
 void emitRoutine(native::TopKOp op, const RoutineContext &context);
 void emitRoutine(native::TruePositionsOp op, const RoutineContext &context);
 

@@ -81,9 +81,8 @@ Values RowSelector::findMaxima(Index groups) {
     Value next = b.load(row + first, 1, {chunk});
     if (!isFloat)
       return {arith::MaxSIOp::create(b, next, greatest[0])};
-    Value exceeds =
-        arith::CmpFOp::create(b, arith::CmpFPredicate::OGT, next, greatest[0]);
-    return {arith::SelectOp::create(b, exceeds, next, greatest[0])};
+    return {arith::SelectOp::create(b, b.exceeds(next, greatest[0]), next,
+                                    greatest[0])};
   };
   using Kind = arith::AtomicRMWKind;
   Value lowest = getIdentity(isFloat ? Kind::maximumf : Kind::maxs, number);

@@ -57,11 +57,41 @@ static Tensor lowerFft(FftOp op, LoweringContext &context) {
   return callRoutine<native::FftOp>(context, inputs, context.shape);
 }
 
+/// Lowers an op on the matrices in the last two dims.
+template <typename Routine, typename... Options>
+static Tensor callSolver(LoweringContext &context, Options... options) {
+  auto mergeBatch = [](ArrayRef<Dim> shape) { return mergeAround(shape, -2); };
+  auto inputs = llvm::map_to_vector(context.operands, [&](const Tensor &x) {
+    return context.tensors.reshape(x, mergeBatch(x.dims)).value;
+  });
+  return callRoutine<Routine>(context, inputs, mergeBatch(context.shape),
+                              options...);
+}
+
+static Tensor lowerSuppress(SuppressOp, LoweringContext &context) {
+  ArrayRef<Tensor> x = context.operands;
+  Dim rows = context.shape[0] * context.shape[1];
+  Tensor scores = context.tensors.reshape(x[0], {rows, x[0].dims.back()});
+  return callRoutine<native::SuppressOp>(
+      context, {scores.value, x[1].value, x[2].value, x[3].value},
+      {rows, context.shape.back()});
+}
+
 void late::addRoutineLowerings(Lowerings &lowerings) {
+  lowerings.add<CholeskyOp>([](CholeskyOp, LoweringContext &context) {
+    return callSolver<native::CholeskyOp>(context);
+  });
+  lowerings.add<EliminateOp>([](EliminateOp, LoweringContext &context) {
+    return callSolver<native::EliminateOp>(context);
+  });
+  lowerings.add<SubstituteOp>([](SubstituteOp op, LoweringContext &context) {
+    return callSolver<native::SubstituteOp>(context, op.getLower());
+  });
   lowerings.add<FftOp>(lowerFft);
   lowerings.add<FirstEqualOp>(lowerSearch<native::FirstEqualOp>);
   lowerings.add<ResampleOp>(lowerResample);
   lowerings.add<ScanOp>(lowerScan);
+  lowerings.add<SuppressOp>(lowerSuppress);
   lowerings.add<TopKOp>(lowerSearch<native::TopKOp>);
   lowerings.add<TruePositionsOp>(lowerSearch<native::TruePositionsOp>);
 }

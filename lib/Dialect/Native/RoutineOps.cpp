@@ -27,15 +27,43 @@ static bool areMatricesOfStaticWidth(ValueRange values, Value like) {
   });
 }
 
+/// Whether there is one of `values` for each of `ranks`, and all have the
+/// element type of `like`, which holds floats.
+static bool areFloatsOfRanks(ValueRange values, ArrayRef<int64_t> ranks,
+                             Value like) {
+  Type element = getElementTypeOrSelf(like);
+  return isa<FloatType>(element) &&
+         llvm::equal(values, ranks, [&](Value value, int64_t rank) {
+           ShapedType type = getOnlyType(value, rank);
+           return type && type.getElementType() == element;
+         });
+}
+
 template <typename Op>
-static LogicalResult verifyGivesPositions(Op op, bool (*takes)(Type)) {
-  ShapedType input = getOnlyType(op.getInputs(), 2),
-             init = getOnlyType(op.getInit(), 2);
-  if (!input || !takes(input.getElementType()))
-    return op.emitOpError("needs one matrix, of an element type that it takes");
+static LogicalResult verifyWritesPositions(Op op) {
+  ShapedType init = getOnlyType(op.getInit(), 2);
   if (!init || !isWord(init.getElementType()) ||
       !init.getElementType().isInteger())
     return op.emitOpError("must write a matrix of i32 or i64");
+  return success();
+}
+
+template <typename Op>
+static LogicalResult verifyGivesPositions(Op op, bool (*takes)(Type)) {
+  ShapedType input = getOnlyType(op.getInputs(), 2);
+  if (!input || !takes(input.getElementType()))
+    return op.emitOpError("needs one matrix, of an element type that it takes");
+  return verifyWritesPositions(op);
+}
+
+template <typename Op>
+static LogicalResult verifySolver(Op op, size_t inputs) {
+  if (!areFloatsOfRanks(op.getInputs(), SmallVector<int64_t>(inputs, 3),
+                        op.getInit()) ||
+      failed(verifyCompatibleShape(op.getInputs().back().getType(),
+                                   op.getInit().getType())))
+    return op.emitOpError("needs ")
+           << inputs << " inputs of floats of rank 3, the last like its init";
   return success();
 }
 
@@ -64,15 +92,10 @@ LogicalResult InterleaveOp::verify() {
 }
 
 LogicalResult ResampleOp::verify() {
-  Type element = getInit().getType().getElementType();
-  auto isTable = [&](Value input, int64_t rank, Type holds) {
-    ShapedType type = getOnlyType(input, rank);
-    return type && type.getElementType() == holds;
-  };
-  if (getInputs().size() != 3 || !isa<FloatType>(element) ||
-      !isTable(getInit(), 3, element) || !isTable(getInputs()[0], 3, element) ||
-      !isTable(getInputs()[1], 2, IntegerType::get(getContext(), 32)) ||
-      !isTable(getInputs()[2], 2, element))
+  ValueRange x = getInputs();
+  if (x.size() != 3 ||
+      !areFloatsOfRanks({x[0], x[2], getInit()}, {3, 2, 3}, getInit()) ||
+      !getOnlyType(x[1], 2) || !getElementTypeOrSelf(x[1]).isInteger(32))
     return emitOpError(
         "needs floats of rank 3, and matrices of i32 indices and of weights");
   return success();
@@ -102,4 +125,15 @@ LogicalResult FftOp::verify() {
       init.getShape().back() != (isReal ? length / 2 + 1 : length))
     return emitOpError("cannot transform rows of ") << from << " into " << init;
   return success();
+}
+
+LogicalResult EliminateOp::verify() { return verifySolver(*this, 1); }
+LogicalResult CholeskyOp::verify() { return verifySolver(*this, 1); }
+LogicalResult SubstituteOp::verify() { return verifySolver(*this, 2); }
+
+LogicalResult SuppressOp::verify() {
+  if (getInputs().empty() ||
+      !areFloatsOfRanks(getInputs(), {2, 3, 0, 0}, getInputs().front()))
+    return emitOpError("needs scores, boxes and two scalars of one float type");
+  return verifyWritesPositions(*this);
 }

@@ -95,6 +95,11 @@ static latebind_status restore_state(latebind_instance *instance,
   return HOLDING(instance, latebind_rt_restore_state(instance, state, bytes));
 }
 
+static latebind_status keep_output(latebind_instance *instance,
+                                   const void *data) {
+  return HOLDING(instance, latebind_rt_disown_output(instance, data));
+}
+
 const latebind_api latebind_rt_api = {
     .create = latebind_rt_create,
     .destroy = latebind_rt_destroy,
@@ -109,4 +114,5 @@ const latebind_api latebind_rt_api = {
     .reserve = reserve,
     .cpu = latebind_rt_cpu,
     .reset_state = reset_state,
+    .keep_output = keep_output,
 };

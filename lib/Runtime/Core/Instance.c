@@ -85,6 +85,19 @@ void *latebind_rt_grow_block(latebind_instance *instance, int64_t block,
   return latebind_rt_grow(instance, &instance->blocks[block], bytes);
 }
 
+latebind_status latebind_rt_disown_output(latebind_instance *instance,
+                                          const void *data) {
+  for (int32_t i = 0; data && i < 2 * instance->output_count; ++i) {
+    latebind_buffer *buffer = &instance->outputs[i / 2].lent[i % 2];
+    if (buffer->data == data) {
+      *buffer = (latebind_buffer){0};
+      return LATEBIND_OK;
+    }
+  }
+  return latebind_rt_error(instance, LATEBIND_NOT_FOUND,
+                           "the instance has not lent this memory");
+}
+
 static bool allocate_slots(latebind_instance *instance) {
   const latebind_program *program = instance->model->program;
   const latebind_variant *variant = instance->variant;

@@ -98,6 +98,8 @@ void *latebind_rt_grow(latebind_instance *instance, latebind_buffer *buffer,
                        int64_t bytes);
 void *latebind_rt_grow_block(latebind_instance *instance, int64_t block,
                              int64_t bytes);
+latebind_status latebind_rt_disown_output(latebind_instance *instance,
+                                          const void *data);
 
 // Cpu.c
 

@@ -51,6 +51,7 @@ static const OpFamily indexingFamily([](OpTable &ops) {
   ops.def("true_indices", graph::trueIndices);
   ops.def("boolean_mask", graph::booleanMask);
   ops.def("partition", graph::partition);
+  ops.def("find_missing", graph::findMissing);
   ops.def("unique", graph::unique);
   ops.def("reverse", graph::reverse);
   ops.def("reverse_sequences", graph::reverseSequences);
@@ -73,5 +74,6 @@ static const OpFamily indexingFamily([](OpTable &ops) {
   ops.def("sparse_transpose", graph::sparseTranspose);
   ops.def("sparse_reshape", graph::sparseReshape);
   ops.def("sparse_retain", graph::sparseRetain);
+  ops.def("fill_empty_rows", graph::fillEmptyRows);
   ops.def("combine_sparse_rows", graph::combineSparseRows);
 });

@@ -126,4 +126,50 @@ def Native_FftOp : Native_RoutineOp<"fft"> {
   }];
 }
 
+def Native_EliminateOp : Native_RoutineOp<"eliminate"> {
+  let summary = "Gaussian elimination on a row of matrices";
+  let description = [{
+    ```mlir
+    %upper = native.eliminate ins(%x : tensor<?x3x4xf32>)
+        outs(%empty : tensor<?x3x4xf32>) -> tensor<?x3x4xf32>
+    ```
+  }];
+}
+
+def Native_CholeskyOp : Native_RoutineOp<"cholesky"> {
+  let summary = "The upper Cholesky factors of a row of matrices";
+  let description = [{
+    ```mlir
+    %u = native.cholesky ins(%x : tensor<?x3x3xf32>)
+        outs(%empty : tensor<?x3x3xf32>) -> tensor<?x3x3xf32>
+    ```
+  }];
+}
+
+def Native_SubstituteOp : Native_RoutineOp<"substitute", (ins UnitAttr:$lower),
+                                           "(`lower` $lower^)?"> {
+  let summary = "Solves a row of triangular systems";
+  let description = [{
+    ```mlir
+    %x = native.substitute lower
+        ins(%l, %right : tensor<?x3x3xf32>, tensor<?x3x1xf32>)
+        outs(%empty : tensor<?x3x1xf32>) -> tensor<?x3x1xf32>
+    ```
+  }];
+}
+
+def Native_SuppressOp : Native_RoutineOp<"suppress"> {
+  let summary = "Non-maximum suppression in each row of scores";
+  let description = [{
+    The inputs are the first four of `late.suppress`, with the first two dims of
+    the scores merged.
+
+    ```mlir
+    %chosen = native.suppress ins(%scores, %boxes, %least, %overlap
+            : tensor<90x?xf32>, tensor<1x?x4xf32>, tensor<f32>, tensor<f32>)
+        outs(%empty : tensor<90x5xi32>) -> tensor<90x5xi32>
+    ```
+  }];
+}
+
 #endif // LATEBIND_DIALECT_NATIVE_ROUTINEOPS_TD

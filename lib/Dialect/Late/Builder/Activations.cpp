@@ -35,6 +35,10 @@ Tensor graph::silu(Tensor x) {
   return x.getBuilder().create<SiluOp>(x.getElementType(), x);
 }
 
+Tensor graph::mish(Tensor x) {
+  return x.getBuilder().create<MishOp>(x.getElementType(), x);
+}
+
 Tensor graph::softplus(Tensor x) {
   return x.getBuilder().create<SoftplusOp>(x.getElementType(), x);
 }

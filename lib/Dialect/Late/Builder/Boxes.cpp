@@ -6,11 +6,11 @@
 #include "latebind/Dialect/Late/Builder/ControlFlow.h"
 #include "latebind/Dialect/Late/Builder/Creation.h"
 #include "latebind/Dialect/Late/Builder/Indexing.h"
+#include "latebind/Dialect/Late/Builder/Masking.h"
 #include "latebind/Dialect/Late/Builder/Math.h"
 #include "latebind/Dialect/Late/Builder/Rearrange.h"
 #include "latebind/Dialect/Late/Builder/Reductions.h"
 #include "latebind/Dialect/Late/Builder/Slicing.h"
-#include "latebind/Dialect/Late/Builder/TensorList.h"
 
 using namespace mlir;
 using namespace latebind;
@@ -26,10 +26,7 @@ constexpr double kUnusedSlot = -1;
 /// Takes `[..., boxes, 4]`, and returns `[..., 4, boxes]` with the lower corner
 /// first.
 static Tensor getBoxEdges(Tensor boxes) {
-  auto axes = llvm::to_vector(llvm::seq(boxes.getRank()));
-  if (axes.size() > 1)
-    std::swap(axes.back(), axes.end()[-2]);
-  Tensor corners = transpose(boxes, axes);
+  Tensor corners = swapAxes(boxes, -2, -1);
   Tensor first = sliceAxis(corners, -2, Slice::range({}, 2));
   Tensor second = sliceAxis(corners, -2, Slice::range(2, {}));
   return concat({minimum(first, second), maximum(first, second)}, -2);
@@ -51,14 +48,9 @@ static Tensor measureOverlaps(Tensor edges, Tensor ownEdges) {
   return divNoNan(shared, getArea(each) + getArea(own) - shared);
 }
 
-static Tensor dropLowScores(Tensor scores, const Suppression &suppression) {
-  Operand least =
-      suppression.minScore ? Operand(*suppression.minScore) : kDroppedScore;
-  return select(scores > least, scores, kDroppedScore);
-}
-
-static Tensor hasBoxesLeft(Tensor scores) {
-  return reduce(Reduction::Max, scores, std::nullopt) > kDroppedScore;
+static Tensor getMinScore(const Suppression &suppression) {
+  return suppression.minScore.value_or(
+      Operand(kDroppedScore).buildLike(suppression.maxOverlap));
 }
 
 static void requireValidOverlap(const Suppression &suppression) {
@@ -66,93 +58,55 @@ static void requireValidOverlap(const Suppression &suppression) {
              "iou_threshold must be in [0, 1]");
 }
 
-namespace {
-/// What a loop of choices carries: some tensors that it updates, and lists that
-/// gain an item at each turn.
-struct Choices {
-  Tensors getParts() const {
-    Tensors parts = working;
-    for (const TensorList &list : lists)
-      llvm::append_range(parts, list.getParts());
-    return parts;
-  }
-
-  Choices withParts(ArrayRef<Tensor> parts) const {
-    Choices next{Tensors(parts.take_front(working.size())), {}};
-    for (auto [position, list] : llvm::enumerate(lists))
-      next.lists.push_back(
-          list.withParts(parts.drop_front(working.size() + 2 * position)));
-    return next;
-  }
-
-  Tensors working;
-  SmallVector<TensorList, 3> lists;
-};
-} // namespace
-
-/// Returns the lists, stacked, as they are once `goesOn` is false.
-static Tensors repeatChoice(const Choices &start,
-                            function_ref<Tensor(const Choices &)> goesOn,
-                            function_ref<Choices(const Choices &)> choose) {
-  if (start.working.front().getBuilder().hasError())
-    return Tensors(start.lists.size(), start.working.front());
-  SmallVector<Type> types;
-  for (Tensor x : start.working)
-    types.push_back(x.getValue().getType());
-  for (const TensorList &list : start.lists)
-    llvm::append_range(types, list.getPartTypes());
-  Tensors last = whileLoop(
-      start.getParts(),
-      [&](ArrayRef<Tensor> now) {
-        return Tensors{goesOn(start.withParts(now))};
-      },
-      [&](ArrayRef<Tensor> now) {
-        return choose(start.withParts(now)).getParts();
-      },
-      types);
-  return llvm::map_to_vector<2>(start.withParts(last).lists,
-                                std::mem_fn(&TensorList::stack));
-}
-
-/// Returns an empty list that grows, for items of this type and shape.
-static TensorList startChoiceList(GraphBuilder &builder, Type type,
-                                  ArrayRef<Size> shape = {}) {
-  return TensorList::fromTensor(zeros(builder, type, join({Size(0), shape})),
-                                /*grows=*/true);
+Tensor graph::suppressInRows(Tensor boxes, Tensor scores,
+                             const Suppression &suppression) {
+  GraphBuilder &builder = scores.getBuilder();
+  requireValidOverlap(suppression);
+  Tensor limit = minimum(maximum(suppression.limit, 0),
+                         Size::of(scores, 2).toScalar(builder, 32));
+  return builder.create<SuppressOp>(limit.getElementType(), scores, boxes,
+                                    getMinScore(suppression),
+                                    suppression.maxOverlap, limit);
 }
 
 //===----------------------------------------------------------------------===//
 // One class
 //===----------------------------------------------------------------------===//
 
-/// `lower` returns the scores that are left after a box is chosen.
+/// Chooses a box at a time. `lower` returns the scores that are then left.
 static std::pair<Tensor, Tensor>
 chooseBoxes(Tensor scores, const Suppression &suppression,
             function_ref<Tensor(Tensor left, Tensor best)> lower) {
   GraphBuilder &builder = scores.getBuilder();
   Tensor numbers = positionsAlong(scores, 0);
-  Tensor firstScores = dropLowScores(scores, suppression);
-  auto goesOn = [&](const Choices &now) {
-    return (now.lists[0].size < suppression.limit) &
-           hasBoxesLeft(now.working[0]);
+  auto dropLowScores = [&](Tensor left) {
+    return select(left > getMinScore(suppression), left, kDroppedScore);
   };
-  auto choose = [&](const Choices &now) -> Choices {
+  Tensor firstScores = dropLowScores(scores);
+
+  enum Carried : uint8_t { Left, Count, Chosen, ChosenScores };
+  auto goesOn = [&](ArrayRef<Tensor> now) {
+    return Tensors{
+        (now[Count] < suppression.limit) &
+        (reduce(Reduction::Max, now[Left], std::nullopt) > kDroppedScore)};
+  };
+  auto choose = [&](ArrayRef<Tensor> now) {
     // Softening raises a score that is below zero, but TensorFlow still takes
     // the box in its old turn.
-    Tensor left = now.working[0];
+    Tensor left = now[Left];
     Tensor best =
         argmax(minimum(left, firstScores), 0, numbers.getElementType());
-    return {{select(equal(numbers, best), kDroppedScore,
-                    dropLowScores(lower(left, best), suppression))},
-            {now.lists[0].push(best),
-             now.lists[1].push(slice(left, Slice::at(best)))}};
+    return Tensors{select(equal(numbers, best), kDroppedScore,
+                          dropLowScores(lower(left, best))),
+                   now[Count] + 1, scatterRows(now[Chosen], now[Count], best),
+                   scatterRows(now[ChosenScores], now[Count],
+                               slice(left, Slice::at(best)))};
   };
-  Tensors chosen =
-      repeatChoice({{firstScores},
-                    {startChoiceList(builder, numbers.getElementType()),
-                     startChoiceList(builder, scores.getElementType())}},
-                   goesOn, choose);
-  return {chosen[0], chosen[1]};
+  Tensor none = Operand(0).build(builder, numbers.getElementType());
+  Tensors last =
+      whileLoop({firstScores, none, numbers, scores}, goesOn, choose);
+  Slice found = Slice::range({}, last[Count]);
+  return {slice(last[Chosen], found), slice(last[ChosenScores], found)};
 }
 
 std::pair<Tensor, Tensor>
@@ -163,18 +117,23 @@ graph::suppressBoxes(Tensor boxes, Tensor scores,
   scores = withRank(scores, 1);
   requireSizes(scores, Size::of(scores, 0), Size::of(boxes, 0),
                "the shapes of the operands differ");
-  requireValidOverlap(suppression);
-  if (softSigma)
-    requireAll(*softSigma >= 0, "soft_nms_sigma cannot be negative");
+  if (!softSigma) {
+    Tensor chosen = reshape(suppressInRows(expandDims(boxes, 0),
+                                           expandDims(expandDims(scores, 0), 0),
+                                           suppression),
+                            {-1});
+    chosen = booleanMask(chosen, chosen >= 0);
+    return {chosen, gather(scores, chosen)};
+  }
 
+  requireValidOverlap(suppression);
+  requireAll(*softSigma >= 0, "soft_nms_sigma cannot be negative");
   Tensor edges = getBoxEdges(boxes);
   return chooseBoxes(scores, suppression, [&](Tensor left, Tensor best) {
     Tensor overlaps =
         measureOverlaps(edges, sliceAxis(edges, 1, Slice::at(best)));
     Tensor hard =
         select(overlaps > suppression.maxOverlap, kDroppedScore, left);
-    if (!softSigma)
-      return hard;
     Tensor soft = left * exp(-0.5 / *softSigma * overlaps * overlaps);
     return select(*softSigma > 0, soft, hard);
   });
@@ -195,66 +154,6 @@ Tensor graph::suppressByOverlaps(Tensor overlaps, Tensor scores,
 // Several classes
 //===----------------------------------------------------------------------===//
 
-/// Returns the scores, the classes and the numbers of each image's boxes, best
-/// first, as `[batch, turns]`. `scores` is `[batch, classes, boxes]`.
-///
-/// A turn takes each image's best box, whatever its class, and looks at that
-/// class alone. So the work ends at the limit, and does not grow with the
-/// number of classes.
-static Tensors chooseAcrossClasses(Tensor edges, Tensor scores, Tensor perClass,
-                                   const Suppression &suppression) {
-  GraphBuilder &builder = scores.getBuilder();
-  Size batch = Size::of(scores, 0), classes = Size::of(scores, 1);
-  Tensor firstRows = positionsAlong(scores, 0) * classes.toScalar(builder, 32);
-  Tensor numbers = positionsAlong(scores, 2);
-  Tensor lastSet = (Size::of(edges, 1) - 1).toScalar(builder, 32);
-  Type integerType = numbers.getElementType();
-
-  // For each class of each image: its scores, the best of them, and how many of
-  // its boxes have been taken.
-  enum Working { Left, Bests, Taken };
-  auto choose = [&](const Choices &now) -> Choices {
-    Tensor kinds =
-        argmax(reshape(now.working[Bests], {batch, classes}), 1, integerType);
-    Tensor rows = firstRows + kinds, row = gather(now.working[Left], rows);
-    Tensor score = gather(now.working[Bests], rows);
-    Tensor best = argmax(row, 1, integerType);
-    Tensor rivals = gather(edges, minimum(kinds, lastSet), 1, /*batchDims=*/1);
-    Tensor overlaps =
-        measureOverlaps(rivals, gather(rivals, best, 2, /*batchDims=*/1));
-    Tensor counts = gather(now.working[Taken], rows) + 1;
-    Tensor isOut = equal(numbers, expandDims(best, 1)) |
-                   expandDims(counts >= perClass, 1) |
-                   (overlaps > suppression.maxOverlap);
-    row = select(isOut, kDroppedScore, row);
-    return {
-        {scatter(now.working[Left], rows, row),
-         scatter(now.working[Bests], rows, reduce(Reduction::Max, row, {{1}})),
-         scatter(now.working[Taken], rows, counts)},
-        {now.lists[0].push(score), now.lists[1].push(kinds),
-         now.lists[2].push(best)}};
-  };
-  auto goesOn = [&](const Choices &now) {
-    // Where a box comes after the unused slots, they must all be counted.
-    Tensor kept = now.lists[0].stack();
-    Tensor isLate =
-        reduce(Reduction::Any, (kept < kUnusedSlot) & (kept > kDroppedScore),
-               std::nullopt);
-    return hasBoxesLeft(now.working[Bests]) &
-           ((now.lists[0].size < suppression.limit) | isLate);
-  };
-
-  Tensor left = reshape(scores, {batch * classes, Size::of(scores, 2)});
-  Choices start{{left, reduce(Reduction::Max, left, {{1}}),
-                 zeros(builder, integerType, {batch * classes})},
-                {}};
-  for (Type type : {scores.getElementType(), integerType, integerType})
-    start.lists.push_back(startChoiceList(builder, type, batch));
-  return llvm::map_to_vector<2>(
-      repeatChoice(start, goesOn, choose),
-      [](Tensor turns) { return transpose(turns, std::nullopt); });
-}
-
 Detections graph::suppressByClass(Tensor boxes, Tensor scores, Tensor perClass,
                                   Suppression suppression,
                                   bool limitsToClasses) {
@@ -271,36 +170,44 @@ Detections graph::suppressByClass(Tensor boxes, Tensor scores, Tensor perClass,
              "boxes are for one class or for each");
   requireAll((perClass > 0) & (suppression.limit > 0),
              "the limits on the number of boxes must be positive");
-  requireValidOverlap(suppression);
-  if (limitsToClasses)
-    suppression.limit = minimum(suppression.limit, perClass * classes);
+  Tensor limit = limitsToClasses
+                     ? minimum(suppression.limit, perClass * classes)
+                     : suppression.limit;
 
-  Tensors chosen = chooseAcrossClasses(
-      getBoxEdges(permute(boxes, {0, 2, 1, 3})),
-      permute(dropLowScores(scores, suppression), {0, 2, 1}), perClass,
+  // Each class has slots of its own, which lie end to end for an image.
+  scores = permute(scores, {0, 2, 1});
+  Size setCount = batch * Size::of(boxes, 2);
+  Tensor rows = reshape(
+      scores, {setCount, Size(floorDiv(classes, maximum(sets, 1))), count});
+  suppression.limit = perClass;
+  Tensor chosen = suppressInRows(
+      reshape(permute(boxes, {0, 2, 1, 3}), {setCount, count, 4}), rows,
       suppression);
-  Tensor kept = chosen[0];
-  Tensor found = sumAlong(toI32(kept > kDroppedScore), 1);
-  Tensor early = sumAlong(toI32(kept >= kUnusedSlot), 1);
-  Tensor unused =
-      minimum(perClass, count.toScalar(builder, 32)) * classes - found;
-  Tensor slots = range(0, suppression.limit);
-  Tensor turns = select(slots < early, slots, slots - unused);
-  Tensor isBox = (slots < found) & ((slots < early) | (turns >= early));
-  Tensor filler =
-      select(slots < found, Operand(kUnusedSlot).buildLike(scores), 0);
+  Size width = Size::of(chosen, 2), slots = Size::of(scores, 1) * width;
+  Tensor kept = reshape(
+      select(chosen >= 0, gatherLast(rows, maximum(chosen, 0)), kUnusedSlot),
+      {batch, slots});
+  chosen = reshape(chosen, {batch, slots});
 
-  // A slot with no box takes the zeros that are put first.
-  auto pick = [&](Tensor x, Tensor places) {
-    SizeList amounts = {0, 0, 1, 0};
-    amounts.resize(2 * x.getRank(), 0);
-    return gather(padBy(x, amounts), select(isBox, places + 1, 0), 1,
-                  /*batchDims=*/1);
+  Tensor order = topK(kept, minimum(limit, slots.toScalar(builder, 32)),
+                      limit.getElementType());
+  Tensor found = minimum(sumAlong(toI32(chosen >= 0), 1), limit);
+  Tensor numbers = gatherLast(chosen, order);
+  Tensor kinds = floorDiv(order, width.atLeast(1).toScalar(builder, 32));
+  Tensor corners =
+      gather(reshape(boxes, {batch, count * Size::of(boxes, 2), 4}),
+             maximum(numbers, 0) * sets + minimum(kinds, sets - 1), 1,
+             /*batchDims=*/1);
+
+  auto keepFound = [&](Tensor x) {
+    Tensor isFound =
+        appendUnitDims(positionsAlong(order, 1) < found, x.getRank() - 2);
+    return padEnd(select(isFound, x, 0), 1, Size(limit) - Size::of(order, 1));
   };
-  Tensor kinds = pick(chosen[1], turns);
-  Tensor places = pick(chosen[2], turns) * sets + minimum(kinds, sets - 1);
-  return {pick(reshape(boxes, {batch, count * Size::of(boxes, 2), 4}), places),
-          select(isBox, pick(kept, turns), filler),
-          select(isBox, convert(kinds, scores.getElementType()), filler),
-          minimum(squeeze(found, {{1}}), suppression.limit)};
+  return {
+      keepFound(select(expandDims(numbers >= 0, 2), corners, 0)),
+      keepFound(gatherLast(kept, order)),
+      keepFound(select(numbers >= 0, convert(kinds, scores.getElementType()),
+                       kUnusedSlot)),
+      squeeze(found, {{1}})};
 }

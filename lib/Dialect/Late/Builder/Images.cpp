@@ -17,10 +17,11 @@ using namespace latebind::late;
 Tensor graph::resize(ResizeMethod method, Tensor x, const Sizes &sizes,
                      ArrayRef<int64_t> axes, const ResizeOptions &options) {
   GraphBuilder &b = x.getBuilder();
-  return b.create<ResizeOp>(
-      x.getElementType(), method, x, sizes.build(b), axes, options.coordinates,
-      options.rounding, options.antialias, APFloat(options.cubicCoefficient),
-      options.excludeOutside, options.cubicSteps);
+  return b.create<ResizeOp>(x.getElementType(), method, x, sizes.build(b),
+                            options.mapping, axes, options.coordinates,
+                            options.rounding, options.antialias,
+                            APFloat(options.cubicCoefficient),
+                            options.excludeOutside, options.cubicSteps);
 }
 
 /// Returns the height and the width.

@@ -52,12 +52,24 @@ Tensors graph::partition(Tensor x, Tensor ids, int64_t count) {
   return parts;
 }
 
+static Tensor findFirstEquals(Tensor x) {
+  GraphBuilder &builder = x.getBuilder();
+  return builder.create<FirstEqualOp>(builder.getOpBuilder().getI32Type(),
+                                      x.getElementType().isInteger(1) ? toI32(x)
+                                                                      : x);
+}
+
+Tensor graph::findMissing(Tensor x, Tensor others) {
+  Size count = Size::of(others, 0);
+  Tensor firsts =
+      findFirstEquals(concat({withRank(others, 1), withRank(x, 1)}, 0));
+  return truePositions(slice(firsts, Slice::range(count, {})) >=
+                       count.toScalar(x.getBuilder(), 32));
+}
+
 std::pair<Tensor, Tensor> graph::unique(Tensor x, Type integerType) {
   x = withRank(x, 1);
-  Tensor keys = x.getElementType().isInteger(1) ? toI32(x) : x;
-  GraphBuilder &builder = x.getBuilder();
-  Tensor firsts =
-      builder.create<FirstEqualOp>(builder.getOpBuilder().getI32Type(), keys);
+  Tensor firsts = findFirstEquals(x);
   Tensor isFirst = equal(firsts, positionsAlong(x, 0));
   Tensor ranks = scan(Reduction::Sum, convert(isFirst, integerType), 0) - 1;
   return {gather(x, truePositions(isFirst)), gather(ranks, firsts)};

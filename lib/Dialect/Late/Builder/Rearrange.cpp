@@ -21,6 +21,16 @@ Tensor graph::permute(Tensor x, ArrayRef<int64_t> axes) {
   return transpose(x, SmallVector<int64_t>(axes));
 }
 
+Tensor graph::swapAxes(Tensor x, int64_t first, int64_t second) {
+  std::optional<int64_t> from = resolveAxis(x, first),
+                         to = resolveAxis(x, second);
+  if (!from || !to)
+    return x.getBuilder().wrap(Value());
+  auto order = llvm::to_vector(llvm::seq(x.getRank()));
+  std::swap(order[*from], order[*to]);
+  return permute(x, order);
+}
+
 Tensor graph::appendUnitDims(Tensor x, int64_t count) {
   if (count <= 0)
     return x;

@@ -9,20 +9,12 @@
 #include "latebind/Dialect/Late/Builder/Math.h"
 #include "latebind/Dialect/Late/Builder/Rearrange.h"
 #include "latebind/Dialect/Late/Builder/Reductions.h"
+#include "latebind/Dialect/Late/Builder/Statistics.h"
 
 using namespace mlir;
 using namespace latebind;
 using namespace latebind::graph;
 using namespace latebind::late;
-
-static Tensor swapWithLast(Tensor x, int64_t axis) {
-  std::optional<int64_t> place = resolveAxis(x, axis);
-  if (!place)
-    return x.getBuilder().wrap(Value());
-  auto order = llvm::to_vector(llvm::seq(x.getRank()));
-  std::swap(order[*place], order.back());
-  return permute(x, order);
-}
 
 /// Returns where the first `count` elements of each sorted row come from.
 static Tensor orderRows(Tensor x, bool isDescending, const Size &count) {
@@ -39,12 +31,12 @@ static Tensor orderRows(Tensor x, bool isDescending) {
 }
 
 Tensor graph::sort(Tensor x, int64_t axis, bool isDescending) {
-  Tensor rows = swapWithLast(x, axis);
-  return swapWithLast(gatherLast(rows, orderRows(rows, isDescending)), axis);
+  Tensor rows = swapAxes(x, axis, -1);
+  return swapAxes(gatherLast(rows, orderRows(rows, isDescending)), axis, -1);
 }
 
 Tensor graph::argsort(Tensor x, int64_t axis, bool isDescending) {
-  return swapWithLast(orderRows(swapWithLast(x, axis), isDescending), axis);
+  return swapAxes(orderRows(swapAxes(x, axis, -1), isDescending), axis, -1);
 }
 
 Tensor graph::nthElement(Tensor x, Tensor n, bool isDescending) {
@@ -58,9 +50,8 @@ Tensor graph::inTopK(Tensor scores, Tensor targets, Tensor k) {
   Tensor isValid = (targets >= 0) & (targets < sizeOf(scores, 1));
   Tensor own = gatherLast(scores, select(isValid, targets, 0));
   Tensor ahead =
-      reduce(Reduction::Sum, toI64(scores > expandDims(own, 1)), {{1}});
-  return isValid & (ahead < toI64(k)) &
-         reduce(Reduction::All, isFinite(scores), {{1}});
+      reduce(Reduction::Sum, toI32(scores > expandDims(own, 1)), {{1}});
+  return isValid & (toI64(ahead) < toI64(k)) & areFinite(scores, {{1}});
 }
 
 Tensor graph::searchSorted(Tensor table, Tensor values, bool isAfterEquals) {

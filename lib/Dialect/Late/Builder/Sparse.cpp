@@ -3,10 +3,12 @@
 #include "latebind/Dialect/Late/Builder/Sparse.h"
 
 #include "latebind/Dialect/Late/Builder/Checks.h"
+#include "latebind/Dialect/Late/Builder/ControlFlow.h"
 #include "latebind/Dialect/Late/Builder/Indexing.h"
 #include "latebind/Dialect/Late/Builder/Masking.h"
 #include "latebind/Dialect/Late/Builder/Math.h"
 #include "latebind/Dialect/Late/Builder/Rearrange.h"
+#include "latebind/Dialect/Late/Builder/Reductions.h"
 #include "latebind/Dialect/Late/Builder/Sorting.h"
 
 #include "llvm/Support/InterleavedRange.h"
@@ -92,6 +94,35 @@ SparseTensor graph::sparseReshape(const SparseTensor &x, const Sizes &shape) {
 SparseTensor graph::sparseRetain(const SparseTensor &x, Tensor mask) {
   return {booleanMask(x.indices, mask), booleanMask(x.values, mask),
           x.denseShape};
+}
+
+Tensors graph::fillEmptyRows(const SparseTensor &x, Tensor filler) {
+  SizeList sizes = getDenseSizes(x);
+  if (sizes.empty())
+    return Tensors(3, filler.getBuilder().fail(BuildError::Kind::Shape,
+                                               "a scalar has no rows",
+                                               x.denseShape));
+  Tensor rows = sliceAxis(x.indices, 1, Slice::at(0));
+  Tensor yes = Operand(true).build(
+      rows.getBuilder(), rows.getBuilder().getOpBuilder().getI1Type());
+  Tensor isEmpty = scatterRows(fill(yes, {sizes[0]}), rows, logicalNot(yes));
+  Tensor added = trueIndices(isEmpty);
+  Tensor descents = toI32(slice(rows, Slice::range(1, {})) <
+                          slice(rows, Slice::range({}, -1)));
+  Tensor isReady = equal(sizeOf(added, 0), 0) &
+                   equal(reduce(Reduction::Sum, descents, std::nullopt), 0);
+  Tensors results = ifElse(
+      isReady, [&] { return Tensors{x.indices, x.values}; },
+      [&] {
+        Tensor indices =
+            concat({x.indices, padEnd(added, 1, sizes.size() - 1)}, 0);
+        Tensor values =
+            concat({x.values, fill(filler, {Size::of(added, 0)})}, 0);
+        Tensor order = argsort(sliceAxis(indices, 1, Slice::at(0)));
+        return Tensors{gather(indices, order), gather(values, order)};
+      });
+  results.push_back(isEmpty);
+  return results;
 }
 
 Tensor graph::combineSparseRows(SegmentKind kind, Tensor indices, Tensor terms,

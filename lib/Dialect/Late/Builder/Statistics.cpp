@@ -59,6 +59,11 @@ Tensor graph::accumulate(Reduction kind, Tensor x, int64_t axis,
                                        isExclusive, isReversed);
 }
 
+Tensor graph::areFinite(Tensor x, const Axes &axes) {
+  // A sum of floats fills its vectors, which one of booleans would not.
+  return equal(reduce(Reduction::Sum, x * 0, axes), 0);
+}
+
 Tensor graph::countNonzero(Tensor x, const Axes &axes, bool keepDims) {
   Tensor flags = convert(x, x.getBuilder().getOpBuilder().getI1Type());
   return reduce(Reduction::Sum, toI64(flags), axes, keepDims);

@@ -98,13 +98,24 @@ static SizeList getCommonSizes(const UnevenList &list, const ChosenItems &items,
 static Tensor gatherItemElements(const UnevenList &list,
                                  const ChosenItems &items) {
   Tensor counts = countItemElements(items.sizes);
-  Tensor owners = repeat(
-      positionsAlong(counts, 0),
-      counts.getStaticSize(0) == 1 ? squeeze(counts, {{-1}}) : counts, 0);
   Tensor shifts = items.starts - getRunStarts(counts);
-  Tensor places = positionsAlong(owners, 0) + gather(shifts, owners);
-  return list.values.gather(
-      select(gather(items.starts, owners) > 0, places, 0));
+  Tensor first = maximum(reduce(Reduction::Max, shifts, std::nullopt), 1);
+  auto takeRun = [&] {
+    Tensor total = reduce(Reduction::Sum, counts, std::nullopt);
+    return Tensors{
+        slice(list.values.getAllRows(), Slice::range(first, first + total))};
+  };
+  auto gatherEach = [&] {
+    Tensor owners = repeat(
+        positionsAlong(counts, 0),
+        counts.getStaticSize(0) == 1 ? squeeze(counts, {{-1}}) : counts, 0);
+    Tensor places = positionsAlong(owners, 0) + gather(shifts, owners);
+    return Tensors{list.values.gather(
+        select(gather(items.starts, owners) > 0, places, 0))};
+  };
+  Tensor areAdjacent =
+      reduce(Reduction::All, equal(shifts, first), std::nullopt);
+  return ifElse(areAdjacent, takeRun, gatherEach).front();
 }
 
 static LogicalResult checkReadable(const UnevenList &list) {

@@ -49,6 +49,13 @@ static Tensor decomposeSilu(GraphBuilder &b, SiluOp op) {
   return x * sigmoid(x);
 }
 
+static Tensor decomposeMish(GraphBuilder &b, MishOp op) {
+  Tensor x = b.wrap(op.getInput());
+  // The tanh of a logarithm is a ratio. Past this bound, it rounds to 1.
+  Tensor power = exp(minimum(x, 20)), above = power * (power + 2);
+  return x * (above / (above + 2));
+}
+
 static Tensor decomposeSoftplus(GraphBuilder &b, SoftplusOp op) {
   Tensor x = b.wrap(op.getInput());
   Tensor rest = log1p(exp(-abs(x)));
@@ -76,6 +83,6 @@ static Tensor decomposeLogSoftmax(GraphBuilder &b, LogSoftmaxOp op) {
 void late::attachActivations(mlir::MLIRContext &context) {
   attachDecompositions<decomposeRelu6, decomposeLeakyRelu, decomposeElu,
                        decomposeSelu, decomposeGelu, decomposeSilu,
-                       decomposeSoftplus, decomposeSoftsign, decomposeSoftmax,
-                       decomposeLogSoftmax>(context);
+                       decomposeMish, decomposeSoftplus, decomposeSoftsign,
+                       decomposeSoftmax, decomposeLogSoftmax>(context);
 }

@@ -73,17 +73,24 @@ static Filter getFilter(ResizeOp op) {
 
 namespace {
 
+struct NewAxis {
+  int64_t axis;
+  Size size;
+  /// Its place in the op's list of axes.
+  size_t item;
+};
+
 /// Takes one axis of `x` from `oldSize` pixels to `newSize`. The pixels that it
 /// takes go through `finish`, which may resize later axes.
 class AxisResizer {
 public:
-  AxisResizer(ResizeOp op, Tensor x, int64_t axis, Size newSize,
+  AxisResizer(ResizeOp op, Tensor x, const NewAxis &to,
               function_ref<Tensor(Tensor)> finish = {})
-      : op(op), b(x.getBuilder()), x(x), axis(axis), finish(finish),
-        real(op.getMethod() == ResizeMethod::Nearest
-                 ? b.getOpBuilder().getF32Type()
-                 : x.getElementType()),
-        oldSize(Size::of(x, axis)), newSize(newSize) {}
+      : op(op), b(x.getBuilder()), x(x), axis(to.axis), item(to.item),
+        finish(finish), real(op.getMethod() == ResizeMethod::Nearest
+                                 ? b.getOpBuilder().getF32Type()
+                                 : x.getElementType()),
+        oldSize(Size::of(x, axis)), newSize(to.size) {}
 
   Tensor resize() {
     if (op.isFilter())
@@ -111,6 +118,16 @@ private:
     return slice(row, {Slice::all(), Slice::newAxis()});
   }
 
+  bool isMapped() { return !op.getMapping().empty(); }
+
+  /// Returns the factor that the axis grows by.
+  Tensor getGrowth() {
+    if (!isMapped())
+      return toReal(newSize) / toReal(oldSize);
+    return convert(slice(b.wrap(op.getMapping().back()), Slice::at(item)),
+                   real);
+  }
+
   Tensor getScale() {
     if (op.getCoordinates() != Coordinates::AlignCorners)
       return toReal(oldSize) / toReal(newSize);
@@ -120,6 +137,8 @@ private:
 
   /// Returns where each new pixel lies among the old ones, plus `shift`.
   Tensor getPlaces(double shift = 0) {
+    if (isMapped())
+      return convert(b.wrap(op.getMapping()[item]), real) + shift;
     Tensor steps = countTo(newSize);
     if (op.getCoordinates() == Coordinates::HalfPixel) {
       steps = steps + 0.5;
@@ -209,8 +228,9 @@ private:
   }
 
   Tensor applyFilter(const Filter &filter) {
-    Tensor scale = 1 / (toReal(newSize) / toReal(oldSize));
-    Tensor centers = (countTo(newSize) + 0.5) * scale;
+    Tensor scale = 1 / getGrowth();
+    Tensor centers =
+        isMapped() ? getPlaces(0.5) : (countTo(newSize) + 0.5) * scale;
     Tensor width =
         op.getAntialias() ? maximum(scale, 1) : Operand(1).buildLike(scale);
     Tensor reach = filter.radius * width;
@@ -226,6 +246,7 @@ private:
   GraphBuilder &b;
   Tensor x;
   int64_t axis;
+  size_t item;
   function_ref<Tensor(Tensor)> finish;
   /// The type of places and weights.
   Type real;
@@ -238,13 +259,6 @@ private:
 // The order of the axes
 //===----------------------------------------------------------------------===//
 
-namespace {
-struct NewAxis {
-  int64_t axis;
-  Size size;
-};
-} // namespace
-
 /// Computes each new pixel straight from the old ones, with no image between.
 static Tensor resizeAtOnce(ResizeOp op, Tensor x, ArrayRef<NewAxis> axes) {
   if (axes.empty())
@@ -252,8 +266,7 @@ static Tensor resizeAtOnce(ResizeOp op, Tensor x, ArrayRef<NewAxis> axes) {
   auto finish = [&](Tensor pixels) {
     return resizeAtOnce(op, pixels, axes.drop_front());
   };
-  return AxisResizer(op, x, axes.front().axis, axes.front().size, finish)
-      .resize();
+  return AxisResizer(op, x, axes.front(), finish).resize();
 }
 
 /// Resizes one axis, with all later ones as a single run that fills vectors.
@@ -266,8 +279,7 @@ static Tensor resizeAxis(ResizeOp op, Tensor x, const NewAxis &to) {
   if (run.getStatic() != 1)
     merged.push_back(run);
   shape[to.axis] = to.size;
-  return reshape(AxisResizer(op, reshape(x, merged), to.axis, to.size).resize(),
-                 shape);
+  return reshape(AxisResizer(op, reshape(x, merged), to).resize(), shape);
 }
 
 /// Taking an image of any size to a fixed one usually shrinks it, and a size
@@ -286,8 +298,9 @@ static Tensor decomposeResize(GraphBuilder &b, ResizeOp op) {
   for (auto [item, given] : llvm::enumerate(op.getAxes())) {
     int64_t axis = (given + rank) % rank;
     std::optional<int64_t> known = result.getStaticSize(axis);
-    axes.push_back(
-        {axis, known ? *known : Size(extract(b.wrap(op.getSizes()), item))});
+    axes.push_back({axis,
+                    known ? *known : Size(extract(b.wrap(op.getSizes()), item)),
+                    item});
   }
 
   // A pass along a later axis has shorter runs, and so should be the one that

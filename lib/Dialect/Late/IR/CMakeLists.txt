@@ -14,6 +14,7 @@ latebind_library(LatebindIR PRECOMPILED
   OpNames.cpp
   ResizeOps.cpp
   ScopeRules.cpp
+  SolverOps.cpp
   StructureOps.cpp
   TensorOps.cpp
   VariableOps.cpp

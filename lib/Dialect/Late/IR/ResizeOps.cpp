@@ -30,12 +30,27 @@ LogicalResult ResizeOp::verify() {
     return emitOpError("needs 'half_pixel' coordinates for a filter");
   if (getAxes().empty())
     return emitOpError("needs one axis or more");
+  if (!getMapping().empty() && (getMapping().size() != getAxes().size() + 1 ||
+                                getMethod() == ResizeMethod::Area))
+    return emitOpError("needs places for each axis and then their factors, and "
+                       "a method other than 'area'");
   return success();
 }
 
 InferredFacts ResizeOp::inferFacts(ShapeSolver &solver,
                                    ArrayRef<TensorFacts> operands) {
-  return inferResize(solver, operands[0], operands[1], getAxes());
+  InferredFacts result =
+      inferResize(solver, operands[0], operands[1], getAxes());
+  if (failed(result) || !result->hasRank() || getMapping().empty())
+    return result;
+  auto lengths = llvm::map_to_vector<3>(getAxes(), [&](int64_t axis) {
+    return (*result->dims)[*normalizeAxis(solver, axis, result->getRank())];
+  });
+  lengths.emplace_back(getAxes().size());
+  for (auto [vector, length] : llvm::zip_equal(operands.drop_front(2), lengths))
+    if (failed(inferSetShape(solver, vector, {length})))
+      return failure();
+  return result;
 }
 
 InferredFacts ResampleOp::inferFacts(ShapeSolver &solver,

@@ -326,6 +326,19 @@ InferredFacts FirstEqualOp::inferFacts(ShapeSolver &solver, Operands operands) {
   return facts;
 }
 
+InferredFacts SuppressOp::inferFacts(ShapeSolver &solver, Operands operands) {
+  InferredFacts scores =
+      inferSetShape(solver, operands[0], Dims(3, Dim::unknown()));
+  if (failed(scores) ||
+      failed(inferSetShape(solver, operands[1],
+                           {scores->dims->front(), scores->dims->back(), 4})) ||
+      failed(inferSetShape(solver, operands[2], {})) ||
+      failed(inferSetShape(solver, operands[3], {})))
+    return failure();
+  return inferTopK(solver, *scores, operands[4],
+                   getType().getElementTypeBitWidth());
+}
+
 InferredFacts ScatterOp::inferFacts(ShapeSolver &solver, Operands operands) {
   return inferScatter(solver, operands[0], operands[1], operands[2]);
 }

@@ -4,7 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from ..._core.convert import static_ints, static_value
+from ..._core.convert import static_ints, static_value, to_tensor
+from ..._core.emit import emit
 from ..._core.tensor import Tensor
 from ..._ops import (
     arithmetic,
@@ -120,10 +121,15 @@ def _reverse_sequence(node: Node, x: Tensor, lengths: Tensor) -> Tensor:
 @translates("TensorStridedSliceUpdate")
 def update_slice(node: Node, x: Tensor, *operands: Any) -> Tensor:
     *bounds, value = operands
-    positions = shaping.reshape(creation.range(shaping.size(x)), shaping.shape(x))
+    # The dims after the last subscript are moved whole.
+    sliced = x.ndim if node["ellipsis_mask"] else len(bounds[0]) - node["new_axis_mask"].bit_count()
+    sizes = shaping.shape(x)
+    count, row = reductions.reduce_prod(sizes[:sliced]), sizes[sliced:]
+    positions = shaping.reshape(creation.range(count), sizes[:sliced])
     chosen = indexing.strided_slice(positions, *bounds, **{name: node[name] for name in _MASKS})
-    flat, updates = shaping.reshape(x, [-1]), shaping.broadcast_to(value, shaping.shape(chosen))
-    return shaping.reshape(scatter.scatter_rows(flat, chosen, updates), shaping.shape(x))
+    rows = shaping.reshape(x, shaping.concat([count[None], row], 0))
+    updates = shaping.broadcast_to(value, shaping.concat([shaping.shape(chosen), row], 0))
+    return shaping.reshape(scatter.scatter_rows(rows, chosen, updates), sizes)
 
 
 @translates("DynamicStitch", "ParallelDynamicStitch")
@@ -141,8 +147,9 @@ def _unique(node: Node, x: Tensor, axis: Tensor | None = None) -> Any:
 
 @translates("ListDiff")
 def _difference(node: Node, x: Tensor, y: Tensor) -> list[Tensor]:
-    is_kept = ~reductions.reduce_any(logic.equal(x[:, None], y), 1)
-    positions = arithmetic.cast(logic.where(is_kept)[:, 0], to_dtype(node["out_idx"]))
+    positions = arithmetic.cast(
+        emit("find_missing", to_tensor(x), to_tensor(y)), to_dtype(node["out_idx"])
+    )
     return [indexing.gather(x, positions), positions]
 
 

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from ..._core import dtypes
-from ..._core.convert import static_ints
+from ..._core.convert import static_ints, to_tensor
+from ..._core.emit import emit_all
 from ..._core.tensor import Tensor
 from ..._ops import (
     arithmetic,
@@ -17,7 +18,6 @@ from ..._ops import (
     scatter,
     segments,
     shaping,
-    sorting,
     sparse,
 )
 from ..._ops.sparse import SparseTensor
@@ -153,14 +153,4 @@ def _softmax(node: Node, *parts: Tensor) -> Any:
 
 @translates("SparseFillEmptyRows")
 def _fill_rows(node: Node, indices: Tensor, values: Tensor, shape: Tensor, default: Tensor) -> Any:
-    given = _sparse(indices, values, shape)
-    rows = given.indices[:, 0]
-    counts = segments.unsorted_segment_sum(creation.ones_like(rows), rows, given.dense_shape[0])
-    is_empty = logic.equal(counts, 0)
-    added = logic.where(is_empty)
-    indices = shaping.concat(
-        [given.indices, shaping.pad(added, [[0, 0], [0, len(given.dense_shape) - 1]])], 0
-    )
-    values = shaping.concat([values, creation.fill(shaping.shape(added)[:1], default)], 0)
-    order = sorting.argsort(indices[:, 0], stable=True)
-    return [indexing.gather(indices, order), indexing.gather(values, order), is_empty]
+    return emit_all("fill_empty_rows", _sparse(indices, values, shape).parts, to_tensor(default))

@@ -13,6 +13,7 @@ Tensor elu(Tensor x, double alpha = 1);
 Tensor selu(Tensor x);
 Tensor gelu(Tensor x, bool approximate = false);
 Tensor silu(Tensor x);
+Tensor mish(Tensor x);
 Tensor softplus(Tensor x);
 Tensor softsign(Tensor x);
 

@@ -20,6 +20,11 @@ struct Suppression {
   std::optional<Tensor> minScore;
 };
 
+/// `late.suppress`, with any limit. Takes `[sets, count, 4]` and
+/// `[sets, rows, count]`.
+Tensor suppressInRows(Tensor boxes, Tensor scores,
+                      const Suppression &suppression);
+
 /// Takes `[count, 4]` and `[count]`. Returns in i32 the numbers of the chosen
 /// boxes, best first, and then their scores.
 ///

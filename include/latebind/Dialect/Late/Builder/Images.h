@@ -15,6 +15,7 @@ struct ResizeOptions {
   double cubicCoefficient = -0.5;
   bool excludeOutside = false;
   int64_t cubicSteps = 0;
+  Tensors mapping;
 };
 
 Tensor resize(late::ResizeMethod method, Tensor x, const Sizes &sizes,

@@ -18,6 +18,8 @@ Tensor booleanMask(Tensor x, Tensor mask, int64_t axis = 0);
 /// Returns the rows of `x` for each id below `count`.
 Tensors partition(Tensor x, Tensor ids, int64_t count);
 
+/// Returns in i32 the positions in the vector `x` of what `others` lacks.
+Tensor findMissing(Tensor x, Tensor others);
 /// Returns the distinct elements of a vector in the order in which they first
 /// occur, and the position among them of each element.
 std::pair<Tensor, Tensor> unique(Tensor x, mlir::Type integerType);

@@ -9,6 +9,8 @@ namespace latebind::graph {
 
 /// `transpose`, unless the axes are in order already.
 Tensor permute(Tensor x, mlir::ArrayRef<int64_t> axes);
+/// Either axis may be negative.
+Tensor swapAxes(Tensor x, int64_t first, int64_t second);
 /// Adds `count` dims of size 1 at the end.
 Tensor appendUnitDims(Tensor x, int64_t count);
 

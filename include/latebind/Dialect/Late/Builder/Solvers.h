@@ -8,7 +8,7 @@
 namespace latebind::graph {
 
 // The matrices are the last two dims, and must be square. The dims before them
-// broadcast. Each function is one loop over the columns.
+// broadcast.
 
 /// Returns `x` such that `matmul(matrix, x)` is `right`. A singular matrix
 /// fails the call, here and in the next two.

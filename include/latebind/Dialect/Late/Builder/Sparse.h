@@ -31,6 +31,10 @@ SparseTensor sparseReshape(const SparseTensor &x, const Sizes &shape);
 /// Keeps the values for which the vector `mask` is true.
 SparseTensor sparseRetain(const SparseTensor &x, Tensor mask);
 
+/// Gives each empty row `filler` as its first element, and puts the rows in
+/// order. Returns the indices, the values, and which rows were empty.
+Tensors fillEmptyRows(const SparseTensor &x, Tensor filler);
+
 /// `terms` has a row for each of `indices`. This adds up the weighted terms
 /// that share their first index. `Mean` then divides by the sum of the weights,
 /// and `SqrtN` by their Euclidean norm. It takes no other kind but `Sum`.

@@ -37,6 +37,7 @@ def Late_GeluOp : Late_ActivationOp<"gelu",
     (ins UnitAttr:$approximate), "(`approximate` $approximate^)?",
     " approximate">;
 def Late_SiluOp : Late_ActivationOp<"silu", "`x * sigmoid(x)`">;
+def Late_MishOp : Late_ActivationOp<"mish", "`x * tanh(softplus(x))`">;
 def Late_SoftplusOp : Late_ActivationOp<"softplus",
     "`log(1 + exp(x))`, which does not overflow">;
 def Late_SoftsignOp : Late_ActivationOp<"softsign", "`x / (abs(x) + 1)`">;

@@ -12,6 +12,7 @@ include "latebind/Dialect/Late/IR/ReductionOps.td"
 include "latebind/Dialect/Late/IR/WindowOps.td"
 include "latebind/Dialect/Late/IR/SequentialOps.td"
 include "latebind/Dialect/Late/IR/FourierOps.td"
+include "latebind/Dialect/Late/IR/SolverOps.td"
 include "latebind/Dialect/Late/IR/ControlFlowOps.td"
 
 // The composite ops.

@@ -18,6 +18,9 @@ def Late_ResizeOp : Late_TensorOp<"resize", [
     | `asymmetric` | `i * old / new` |
     | `align_corners` | `i * (old - 1) / (new - 1)`, or 0 for a single pixel |
 
+    For any other mapping, `at` has a vector for each axis with the place of
+    each new pixel, and then one vector with the factor that each axis grows by.
+
     The method says how its value is found. All but `nearest` take floats.
 
     | method | value |
@@ -29,10 +32,11 @@ def Late_ResizeOp : Late_TensorOp<"resize", [
     | `lanczos3`, `lanczos5`, `gaussian`, `mitchell_cubic` | A mean that is weighted by that filter |
 
     `antialias` makes filters of `linear` and `cubic` too, and widens any filter
-    by the factor that an axis shrinks by. A filter needs `half_pixel`, and
-    leaves out the pixels past an edge. The other methods repeat the pixel at
-    the edge, unless `cubic` has `exclude_outside`. With `cubic_steps`, it rounds
-    a place to one of that many steps between two pixels, as TensorFlow does.
+    by the factor that an axis shrinks by. A filter needs `half_pixel` or `at`,
+    and leaves out the pixels past an edge. The other methods repeat the pixel
+    at the edge, unless `cubic` has `exclude_outside`. With `cubic_steps`, it
+    rounds a place to one of that many steps between two pixels, as TensorFlow
+    does.
 
     ```mlir
     %y = late.resize linear %x, %sizes axes [1, 2] coordinates align_corners
@@ -41,7 +45,7 @@ def Late_ResizeOp : Late_TensorOp<"resize", [
   }];
   let arguments = (ins
       Late_ResizeMethod:$method, Late_Tensor:$input, Late_IntegerTensor:$sizes,
-      DenseI64ArrayAttr:$axes,
+      Variadic<Late_FloatTensor>:$mapping, DenseI64ArrayAttr:$axes,
       DefaultValuedAttr<Late_Coordinates, "Coordinates::HalfPixel">:$coordinates,
       DefaultValuedAttr<Late_Rounding, "Rounding::HalfUp">:$rounding,
       UnitAttr:$antialias,
@@ -52,6 +56,7 @@ def Late_ResizeOp : Late_TensorOp<"resize", [
   let results = (outs Late_Tensor:$result);
   let assemblyFormat = [{
     $method $input `,` $sizes `axes` $axes (`coordinates` $coordinates^)?
+    (`at` `(` $mapping^ `:` type($mapping) `)`)?
     (`rounding` $rounding^)? (`antialias` $antialias^)? attr-dict
     `:` custom<SharedType>(type($input), type($sizes), type($result))
   }];

@@ -76,6 +76,35 @@ def Late_TruePositionsOp : Late_TensorOp<"true_positions"> {
   }];
 }
 
+def Late_SuppressOp : Late_TensorOp<"suppress", [
+    AllElementTypesMatch<["scores", "boxes", "min_score", "max_overlap"]>]> {
+  let summary = "Non-maximum suppression";
+  let description = [{
+    `scores` is `[sets, rows, count]`, and `boxes` is `[sets, count, 4]`. A box
+    is two opposite corners. Each row takes the boxes whose scores are above
+    `min_score`, best first, and of equals the one that comes first. It drops a
+    box whose intersection over union with a chosen one is above `max_overlap`.
+
+    The result is `[sets, rows, limit]`. It has the positions of the chosen
+    boxes, and then -1. The last three operands are scalars, and `limit` is no
+    more than `count`.
+
+    ```mlir
+    %chosen = late.suppress %scores, %boxes, %least, %overlap, %limit
+        : (tensor<1x90x?xf32>, tensor<1x?x4xf32>, tensor<f32>, tensor<f32>,
+           tensor<i32>) -> tensor<1x90x?xi32>
+    ```
+  }];
+  let arguments = (ins Late_FloatTensor:$scores, Late_FloatTensor:$boxes,
+                       Late_FloatTensor:$min_score,
+                       Late_FloatTensor:$max_overlap, Late_IntegerTensor:$limit);
+  let results = (outs Late_IntegerTensor:$result);
+  let assemblyFormat = [{
+    $scores `,` $boxes `,` $min_score `,` $max_overlap `,` $limit attr-dict
+    `:` functional-type(operands, results)
+  }];
+}
+
 def Late_ScatterOp : Late_TensorOp<"scatter", [
     AllElementTypesMatch<["base", "updates", "result"]>]> {
   let summary = "Replaces rows of a tensor, or combines updates into them";

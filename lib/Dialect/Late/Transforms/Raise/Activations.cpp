@@ -16,16 +16,34 @@ static bool takeMonomial(Match &m, Value value, double wanted, Value x,
   return m.takeProduct(value).isMonomial(wanted, x, power);
 }
 
+/// Raises `Op` from the product of `x` and a gate. `takeGate` returns what the
+/// gate is a function of, or null.
+template <typename Op>
+static bool raiseGated(Match &m, function_ref<Value(Value)> takeGate) {
+  return m.tryFactors(m.takeProduct(m.root),
+                      [&](Value gate, const Product &rest) {
+                        Value input = takeGate(gate);
+                        if (!input || rest.factors.size() != 1)
+                          return false;
+                        Value x = rest.factors.front();
+                        return rest.isMonomial(1, x) &&
+                               takeMonomial(m, input, 1, x) && m.raise<Op>(x);
+                      });
+}
+
 static bool raiseSilu(Match &m) {
-  return m.tryFactors(
-      m.takeProduct(m.root), [&](Value gate, const Product &rest) {
-        auto sigmoid = m.take<SigmoidOp>(gate);
-        if (!sigmoid || rest.factors.size() != 1)
-          return false;
-        Value x = rest.factors.front();
-        return rest.isMonomial(1, x) &&
-               takeMonomial(m, sigmoid.getInput(), 1, x) && m.raise<SiluOp>(x);
-      });
+  return raiseGated<SiluOp>(m, [&](Value gate) {
+    auto sigmoid = m.take<SigmoidOp>(gate);
+    return sigmoid ? Value(sigmoid.getInput()) : Value();
+  });
+}
+
+static bool raiseMish(Match &m) {
+  return raiseGated<MishOp>(m, [&](Value gate) {
+    auto tanh = m.take<TanhOp>(gate);
+    auto softplus = tanh ? m.take<SoftplusOp>(tanh.getInput()) : nullptr;
+    return softplus ? Value(softplus.getInput()) : Value();
+  });
 }
 
 /// Whether `value` is the polynomial in `x` that GELU takes the tanh of.
@@ -98,5 +116,6 @@ static bool raiseLogSoftmax(Match &m) {
 }
 
 bool late::raiseActivation(Match &m) {
-  return m.tryFormulas({raiseSilu, raiseGelu, raiseSoftmax, raiseLogSoftmax});
+  return m.tryFormulas(
+      {raiseSilu, raiseMish, raiseGelu, raiseSoftmax, raiseLogSoftmax});
 }
