@@ -20,6 +20,8 @@ from .layer import Layer, v1
 
 ROUNDS, SECONDS_PER_SAMPLE = 9, 0.002
 TOLERANCE = 1e-3
+# tf2onnx leaves these out of the model, so ONNX Runtime would skip the work.
+_CHECKS = {"Assert", "CheckNumerics"}
 # Neither peer has every op.
 _CANNOT_RUN = (
     RuntimeError,
@@ -90,6 +92,8 @@ def measure(layer: Layer, size: Size, library: Path, converted: Path) -> Row:
         "tensorflow": lambda: _load_tensorflow(layer, size, arrays),
         "onnxruntime": lambda: onnx_runtime(converted, dict(enumerate(arrays)), 1),
     }
+    if _CHECKS.intersection(layer.ops):
+        del peers["onnxruntime"]
     models, expected = {}, None
     for name, load in peers.items():
         with contextlib.suppress(*_CANNOT_RUN):

@@ -196,11 +196,14 @@ bool Planner::dependsOnData(Value size) {
 
 /// Tries to move the computation of `size` before `point`.
 bool Planner::hoist(Value size, Operation *point) {
-  if (size.getParentBlock() != &body)
-    return false;
   Operation *op = size.getDefiningOp();
-  if (!op || positions[op] < positions[point])
-    return true;
+  if (size.getParentBlock() == &body) {
+    if (!op || positions[op] < positions[point])
+      return true;
+  } else if (!op || !isPure(op) || op->getParentOfType<scf::IfOp>()) {
+    // A size may leave a loop, but not a branch, where it may be meaningless.
+    return false;
+  }
   // Every check on input sizes alone precedes the first buffer, so a division
   // of such sizes is safe from there on.
   if (op->getNumRegions() != 0 || (!isPure(op) && dependsOnData(size)) ||
