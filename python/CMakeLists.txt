@@ -28,6 +28,7 @@ latebind_extension(_compiler LatebindDriver
   CompilerModule.cpp
   Context.cpp
   Inspect.cpp
+  Onnx.cpp
   Rules.cpp
   Ops/Activations.cpp
   Ops/Binding.cpp
@@ -48,6 +49,7 @@ latebind_extension(_compiler LatebindDriver
   Ops/Structure.cpp
   Ops/Windows.cpp
 )
+target_link_libraries(_compiler PRIVATE LatebindOnnx)
 target_precompile_headers(_compiler PRIVATE extension/Ops/Binding.h)
 
 if(SKBUILD)

@@ -2,7 +2,7 @@
 set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 
 add_executable(latebind-compile latebind-compile.cpp)
-target_link_libraries(latebind-compile PRIVATE LatebindDriver)
+target_link_libraries(latebind-compile PRIVATE LatebindDriver LatebindOnnx)
 
 add_executable(latebind-opt latebind-opt.cpp)
 target_link_libraries(latebind-opt PRIVATE LatebindDriver)

@@ -4,7 +4,9 @@
 #include "latebind/Driver/ParseModel.h"
 #include "latebind/Driver/Registration.h"
 #include "latebind/Export/Export.h"
+#include "latebind/Import/Onnx/Import.h"
 #include "latebind/Support/CommandLine.h"
+#include "latebind/Support/Locations.h"
 #include "latebind/Support/WeightsFile.h"
 
 #include "mlir/IR/Diagnostics.h"
@@ -19,7 +21,8 @@ using namespace llvm;
 
 static cl::OptionCategory category("Compile options");
 static cl::opt<std::string> model(cl::Positional, cl::Required,
-                                  cl::desc("MODEL.mlir"), cl::cat(category));
+                                  cl::desc("MODEL.mlir|MODEL.onnx"),
+                                  cl::cat(category));
 static cl::opt<std::string>
     output("o", cl::value_desc("libNAME.so"),
            cl::desc("The .so, .a or .o to write, with NAME.h beside it"),
@@ -28,6 +31,14 @@ static cl::list<std::string>
     inputs("input", cl::value_desc("NAME[=DIMS]"),
            cl::desc("An input's shape, such as x=batch,784"),
            cl::cat(category));
+static cl::list<std::string>
+    outputs("output", cl::value_desc("NAME"),
+            cl::desc("An output of an ONNX model, which may be any tensor"),
+            cl::cat(category));
+static cl::list<std::string>
+    constants("set", cl::value_desc("NAME=VALUE"),
+              cl::desc("Make a tensor of an ONNX model a constant"),
+              cl::cat(category));
 static cl::opt<std::string>
     weights("weights", cl::value_desc("FILE"),
             cl::desc("Every variable's value: a .safetensors file, an index of "
@@ -76,11 +87,9 @@ static cl::opt<Stage> stage(
         clEnumValN(Stage::Assembly, "asm", "as assembly")),
     cl::cat(category));
 
-static CompileOptions getOptions(mlir::ModuleOp module) {
+static CompileOptions getOptions() {
   CompileOptions options;
-  options.model.inputs = inputs;
-  options.model.weights =
-      weights.empty() ? getOwnWeights(module, model) : weights.getValue();
+  options.model.weights = weights;
   options.model.seed = seed;
   for (const std::string &regex : keepVariables)
     options.model.keepVariables.push_back(regex.empty() ? ".*" : regex);
@@ -97,17 +106,73 @@ static CompileOptions getOptions(mlir::ModuleOp module) {
 
 /// Prints an error that has no place in a file, without MLIR's "<unknown>:0".
 static LogicalResult printIfUnlocated(mlir::Diagnostic &diagnostic) {
-  if (!isa<mlir::UnknownLoc>(diagnostic.getLocation()) ||
+  if (getSourceLine(diagnostic.getLocation()) ||
       diagnostic.getSeverity() != mlir::DiagnosticSeverity::Error ||
-      !diagnostic.getNotes().empty())
+      any_of(diagnostic.getNotes(), [](const mlir::Diagnostic &note) {
+        return getSourceLine(note.getLocation());
+      }))
     return failure();
-  WithColor::error() << diagnostic << '\n';
+  auto print = [](raw_ostream &os, const mlir::Diagnostic &part) {
+    std::string layer = getLayerName(part.getLocation());
+    os << layer << (layer.empty() ? "" : ": ") << part << '\n';
+  };
+  print(WithColor::error(), diagnostic);
+  for (const mlir::Diagnostic &note : diagnostic.getNotes())
+    print(WithColor::note(), note);
   return success();
+}
+
+static mlir::OwningOpRef<mlir::ModuleOp> refuseOverwriting() {
+  WithColor::error() << "the output '" << output << "' is also an input\n";
+  return nullptr;
+}
+
+// These two complete `options`. They spare the model's own weights even where
+// --weights replaces them.
+
+static mlir::OwningOpRef<mlir::ModuleOp> openMlir(mlir::MLIRContext &context,
+                                                  SourceMgr &sources,
+                                                  ModelOptions &options) {
+  if (!outputs.empty() || !constants.empty()) {
+    WithColor::error() << "--output and --set are only for an ONNX model\n";
+    return nullptr;
+  }
+  mlir::OwningOpRef<mlir::ModuleOp> module =
+      parseModel(model, sources, context);
+  if (!module)
+    return nullptr;
+  std::string own = getOwnWeights(*module, model);
+  if (isPartOfWeights(output, own))
+    return refuseOverwriting();
+  options.inputs = inputs;
+  if (options.weights.empty())
+    options.weights = own;
+  return module;
+}
+
+static mlir::OwningOpRef<mlir::ModuleOp> openOnnx(mlir::MLIRContext &context,
+                                                  ModelOptions &options) {
+  FailureOr<onnx::ImportedModel> imported =
+      onnx::importModel(model, {inputs, outputs, constants}, context);
+  if (failed(imported))
+    return nullptr;
+  if (sys::fs::exists(output) &&
+      any_of(onnx::listExternalFiles(model),
+             [](StringRef file) { return sys::fs::equivalent(output, file); }))
+    return refuseOverwriting();
+  if (options.weights.empty()) {
+    options.weights = model;
+    options.weightsContents = imported->weights;
+  }
+  return std::move(imported->module);
 }
 
 static void printSummary(const CompileResult &result) {
   for (const EntryInfo &entry : result.interface.entries)
     outs() << formatSignature(entry) << '\n';
+  if (onnx::isModelPath(model))
+    outs()
+        << "Not checked against ONNX Runtime: `latebind compile` does that\n";
   outs() << "Wrote " << join(result.files, " and ") << " for " << result.cpu
          << '\n';
 }
@@ -130,17 +195,14 @@ int main(int argc, char **argv) {
   mlir::SourceMgrDiagnosticHandler located(sources, &context);
   mlir::ScopedDiagnosticHandler unlocated(&context, printIfUnlocated);
 
+  CompileOptions options = getOptions();
   mlir::OwningOpRef<mlir::ModuleOp> module =
-      parseModel(model, sources, context);
+      sys::fs::equivalent(output, model) ? refuseOverwriting()
+      : onnx::isModelPath(model) ? openOnnx(context, options.model)
+                                 : openMlir(context, sources, options.model);
   if (!module)
     return 1;
-  // The model's own weights are spared even where --weights replaces them.
-  if (sys::fs::equivalent(output, model) ||
-      isPartOfWeights(output, getOwnWeights(*module, model))) {
-    WithColor::error() << "the output '" << output << "' is also an input\n";
-    return 1;
-  }
-  FailureOr<CompileResult> result = compile(*module, getOptions(*module));
+  FailureOr<CompileResult> result = compile(*module, options);
   if (failed(result))
     return 1;
   if (!result->initialized.empty())

@@ -22,7 +22,7 @@ function(_latebind_compile_command result model weights)
   set(search HINTS "${LATEBIND_PREFIX}/bin" NO_CMAKE_FIND_ROOT_PATH)
   string(REGEX REPLACE "[[*?]" "[\\0]" folder "${weights}")
   file(GLOB shards "${folder}/*.safetensors")
-  if(model MATCHES "\\.mlir$" AND
+  if(model MATCHES "\\.(mlir|onnx)$" AND
       (weights MATCHES "^$|\\.safetensors(\\.index\\.json)?$" OR shards))
     find_program(LATEBIND_COMPILE latebind-compile ${search} REQUIRED)
     set(${result} "${LATEBIND_COMPILE}" PARENT_SCOPE)
@@ -30,8 +30,8 @@ function(_latebind_compile_command result model weights)
   endif()
   find_program(LATEBIND_COMMAND latebind ${search})
   if(NOT LATEBIND_COMMAND)
-    message(FATAL_ERROR "'${model}' is not a .mlir file with .safetensors weights, so it needs the "
-      "`latebind` command of the Python package. Put that on PATH, or set LATEBIND_COMMAND.")
+    message(FATAL_ERROR "'${model}' is not a .mlir or .onnx file with .safetensors weights, so it "
+      "needs the `latebind` command of the Python package. Put that on PATH, or set LATEBIND_COMMAND.")
   endif()
   set(${result} "${LATEBIND_COMMAND}" compile PARENT_SCOPE)
 endfunction()

@@ -32,6 +32,8 @@ void latebind::buildResolvePipeline(OpPassManager &pm,
 
 static void addRewritesOfComposites(OpPassManager &pm) {
   using namespace latebind;
+  pm.addPass(late::createPropagateLayoutsPass());
+  addCleanup(pm);
   pm.addPass(late::createSimplifyPass());
   pm.addPass(late::createRaiseCompositesPass());
   pm.addPass(late::createFoldIntoWeightsPass());

@@ -61,7 +61,7 @@ compileModel(nb::handle model, const std::filesystem::path &output,
   FailureOr<CompileResult> result = failure();
   {
     ReleasedGil released;
-    if (auto module = source.open(options.model.weights))
+    if (auto module = source.open(options.model))
       result = compile(*module, options);
     llvm::outs().flush();
   }
@@ -128,4 +128,5 @@ NB_MODULE(_compiler, module) {
   bindInspection(module);
   bindRules(module);
   bindBuilder(module);
+  bindOnnx(module);
 }

@@ -170,19 +170,22 @@ void Context::raiseCompileError(const std::string &errors) {
 
 ModelSource::ModelSource(nb::handle model) {
   if (nb::isinstance<Model>(model)) {
-    auto &held = nb::cast<Model &>(model);
-    context = held.context;
-    built = *held.module;
+    built = &nb::cast<Model &>(model);
+    context = built->context;
   } else {
     context = std::make_shared<Context>();
     path = nb::cast<std::filesystem::path>(model);
   }
 }
 
-OwningOpRef<ModuleOp> ModelSource::open(std::string &weights) {
-  if (built)
-    return built.clone();
-  return context->parseFile(path, weights);
+OwningOpRef<ModuleOp> ModelSource::open(ModelOptions &options) {
+  if (!built)
+    return context->parseFile(path, options.weights);
+  if (built->weights && options.weights.empty()) {
+    options.weights = built->path;
+    options.weightsContents = built->weights;
+  }
+  return built->module.get().clone();
 }
 
 void python::setWeights(ModelOptions &options, nb::handle weights) {

@@ -59,26 +59,29 @@ private:
   size_t wear = 0;
 };
 
+/// A model that Python has built, or has had imported.
+struct Model {
+  std::shared_ptr<Context> context;
+  mlir::OwningOpRef<mlir::ModuleOp> module;
+  /// For an imported one: its file, and the weights that were read from that.
+  std::string path = {};
+  std::shared_ptr<const StoredTensors> weights = {};
+};
+
 /// A model in memory, or the path of its file.
 class ModelSource {
 public:
   explicit ModelSource(nb::handle model);
 
   Context &getContext() { return *context; }
-  /// Returns a module to change at will, as `Context::parseFile` does. It needs
-  /// no GIL.
-  mlir::OwningOpRef<mlir::ModuleOp> open(std::string &weights);
+  /// Returns a module to change at will, and gives `options` the model's own
+  /// weights if it has none. It needs no GIL.
+  mlir::OwningOpRef<mlir::ModuleOp> open(ModelOptions &options);
 
 private:
   std::shared_ptr<Context> context;
-  mlir::ModuleOp built;
+  const Model *built = nullptr;
   std::filesystem::path path;
-};
-
-/// A model that Python has built.
-struct Model {
-  std::shared_ptr<Context> context;
-  mlir::OwningOpRef<mlir::ModuleOp> module;
 };
 
 /// Returns the bytes of a `str`, which has them escaped if they are not UTF-8.
@@ -91,6 +94,7 @@ void setWeights(ModelOptions &options, nb::handle weights);
 // Each file of bindings adds its own to the module.
 void bindBuilder(nb::module_ &module);
 void bindInspection(nb::module_ &module);
+void bindOnnx(nb::module_ &module);
 void bindRules(nb::module_ &module);
 
 } // namespace latebind::python

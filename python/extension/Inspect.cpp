@@ -138,7 +138,7 @@ static nb::tuple inspect(nb::handle model,
   ModelOptions options;
   if (!weights.is_none())
     setWeights(options, weights);
-  OwningOpRef<ModuleOp> module = source.open(options.weights);
+  OwningOpRef<ModuleOp> module = source.open(options);
   if (!module)
     context.raise();
 

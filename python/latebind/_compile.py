@@ -1,4 +1,4 @@
-"""`compile`, for a Python model, a .mlir file, or TensorFlow's and Keras's files."""
+"""`compile`, for a Python model, a .mlir file, or an ONNX, TensorFlow or Keras file."""
 
 import contextlib
 import enum
@@ -19,7 +19,7 @@ from ._import.check.checked import Builds, compile_checked
 from ._import.check.given import GivenInputs
 from ._import.options import Flags
 from ._import.overwriting import refuse_overwriting
-from ._import.source import TENSORFLOW_FORMATS, open_source
+from ._import.source import IMPORTED_FORMATS, open_source
 from ._import.tensorflow.borrowed import Borrowed, keras_package
 
 # A dict, or else the text of the command's flags.
@@ -80,7 +80,7 @@ def compile(
     """Compiles what `export` takes, a Keras model or a model's path to a library and a C header.
 
     `inputs` binds dims, as in {"x": ["batch", 784]}. The other options are those of the command
-    `latebind compile`; from `outputs` on, they are for TensorFlow's and Keras's files.
+    `latebind compile`; from `outputs` on, they are for ONNX, TensorFlow and Keras files.
     """
     from ._compiler import Sanitizer, Stage, compile as compile_source, list_library_files
 
@@ -131,11 +131,11 @@ def compile(
             )
             return Compiled(files, signatures, cpus, initialized=tuple(initialized))
 
-        if not source.imported or emit != "library":
+        original = source.original
+        if not original or emit != "library":
             if given:
-                raise ValueError(f"--verify-with is only for a library from {TENSORFLOW_FORMATS}")
+                raise ValueError(f"--verify-with is only for a library from {IMPORTED_FORMATS}")
             return compile_to(path)
-        original = source.imported.original
         if not verify:
             verdict = f"Not checked against {original.framework}: --no-verify"
             return compile_to(path)._replace(check=verdict)

@@ -9,7 +9,7 @@ from typing import Any
 from .._compile import compile
 from .._core.export import Compiled
 from .._core.files import PathLike
-from .._import.source import TENSORFLOW_FORMATS
+from .._import.source import IMPORTED_FORMATS
 from .inspect import format_bytes
 from .progress import progress
 from .source import add_source_arguments
@@ -17,7 +17,7 @@ from .source import add_source_arguments
 
 def add_compile_arguments(parser: argparse.ArgumentParser) -> None:
     """Adds the flags that `latebind profile` shares."""
-    add_source_arguments(parser, f"a .mlir file, {TENSORFLOW_FORMATS}")
+    add_source_arguments(parser, f"a .mlir file, {IMPORTED_FORMATS}")
     add = parser.add_argument
     add("-o", dest="library", default="", metavar="libNAME.so", help="the .so, .a or .o to write")
     add("--seed", type=int, default=0, metavar="N", help="the seed of random initializers")
@@ -39,7 +39,7 @@ def add_compile_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add("--target", default="", metavar="TRIPLE", help="such as aarch64-linux-gnu (default: this)")
     add("--plain-loops", action="store_true", help="skip all tuning, for a slow reference")
-    title = "the check of an imported model against TensorFlow"
+    title = "the check of an imported model against ONNX Runtime or TensorFlow"
     add = parser.add_argument_group(title).add_mutually_exclusive_group().add_argument
     add("--no-verify", action="store_true", help="skip it")
     add("--verify-with", type=Path, metavar="FILE.npz", help="use these inputs, by name")

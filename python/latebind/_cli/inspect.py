@@ -12,14 +12,14 @@ import numpy as np
 from .._core.description import EntryInfo, VariableInfo, read_description
 from .._import.errors import ChoiceNeeded
 from .._import.options import read_options
-from .._import.source import TENSORFLOW_FORMATS, find_importer, open_source
+from .._import.source import IMPORTED_FORMATS, find_importer, open_source
 from .dot import draw
 from .progress import progress
 from .source import add_source_arguments, read_flags
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add_source_arguments(parser, f"a compiled .so, a .mlir file, {TENSORFLOW_FORMATS}")
+    add_source_arguments(parser, f"a compiled .so, a .mlir file, {IMPORTED_FORMATS}")
     parser.add_argument("--dot", action="store_true", help="draw the graph, for Graphviz")
 
 
@@ -141,7 +141,7 @@ def _inspect(arguments: argparse.Namespace) -> None:
         with progress("Reading"):
             source = open_source(arguments.model, flags)
             description, graphs = inspect(source.build(), source.inputs, source.weights)
-            signatures = source.imported.other_signatures if source.imported else []
+            signatures = list(source.other_signatures)
     entries, variables = read_description(description)
     if arguments.dot:
         print(*draw(entries, graphs), sep="\n")

@@ -14,14 +14,14 @@ def add_source_arguments(parser: argparse.ArgumentParser, description: str) -> N
         action="append",
         default=[],
         metavar="NAME[=DIMS]",
-        help="an input and its shape, such as x=batch,784; in a TensorFlow graph, any tensor",
+        help="an input and its shape, such as x=batch,784; in an imported graph, any tensor",
     )
     parser.add_argument(
         "--weights",
         metavar="FILE",
         help="every variable's value: safetensors, .npz, a checkpoint or a Keras file",
     )
-    add = parser.add_argument_group("TensorFlow and Keras models").add_argument
+    add = parser.add_argument_group("imported models").add_argument
     add("--output", action="append", default=[], metavar="NAME", help="an output: any tensor")
     add(
         "--set",

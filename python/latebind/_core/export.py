@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -91,15 +92,20 @@ class Exportable:
         return Weights.of("the model's own weights", self.arrays) if self.arrays else Weights()
 
     def save(self, path: Path) -> list[Path]:
-        weights = path.with_suffix(".safetensors")
-        text = self.build(weights.name if self.arrays else None).print()
-        with replacing(path) as temporary:
-            temporary.write_bytes(text)
-            if not self.arrays:
-                return [path]
-            with replacing(weights) as temporary:
-                write_arrays(self.arrays, temporary)
-        return [path, weights]
+        model = self.build(path.with_suffix(".safetensors").name if self.arrays else None)
+        return save_model(model.print(), self.arrays, path)
+
+
+def save_model(text: bytes, arrays: Mapping[str, Array], path: Path) -> list[Path]:
+    """Writes a .mlir file, and beside it the weights that it names."""
+    weights = path.with_suffix(".safetensors")
+    with replacing(path) as temporary:
+        temporary.write_bytes(text)
+        if not arrays:
+            return [path]
+        with replacing(weights) as temporary:
+            write_arrays(arrays, temporary)
+    return [path, weights]
 
 
 def export(

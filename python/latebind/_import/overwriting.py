@@ -5,13 +5,16 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from .._core.files import PathLike
+from .onnx.model import is_onnx
 from .tensorflow.detect import detect, list_files
 
 
 def _model_paths(model: Path) -> list[Path]:
     """A model's own weights count even where other weights replace them."""
-    from .._compiler import find_own_weights
+    from .._compiler import find_own_weights, list_external_files
 
+    if is_onnx(model):
+        return [model, *list_external_files(model)]
     if file := detect(model):
         return [file.path, *filter(None, [file.checkpoint])]
     own_weights = find_own_weights(model)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -9,30 +10,34 @@ from typing import TYPE_CHECKING, Any
 from .._core.export import Exportable
 from .._core.files import PathLike
 from .._core.weights import Weights
+from .check.checked import Original
 from .format import Importer
+from .onnx.model import OnnxModel, is_onnx
 from .options import Flags
-from .stages import Imported, import_model
+from .stages import import_model
 from .tensorflow.borrowed import Borrowed
 from .tensorflow.detect import detect
 from .tensorflow.importer import TensorFlowImporter
-from .weights import open_weights
+from .weights import open_weights, read_named
 
 if TYPE_CHECKING:
     from .._compiler import Model
 
-TENSORFLOW_FORMATS = "a SavedModel, a checkpoint, a frozen graph or a Keras file"
+IMPORTED_FORMATS = "an ONNX file, a SavedModel, a checkpoint, a frozen graph or a Keras file"
 
 
 @dataclass
 class Source:
-    model: PathLike | Exportable
+    model: PathLike | Exportable | OnnxModel
     inputs: list[str]
     weights: Weights
-    imported: Imported[Any, Any] | None = None
+    # What the check compares an imported model with.
+    original: Original | None = None
+    other_signatures: Sequence[str] = ()
 
     def build(self) -> PathLike | Model:
         """Returns the model for one use, which leaves all that it allocates there."""
-        return self.model.build() if isinstance(self.model, Exportable) else self.model
+        return self.model.build() if isinstance(self.model, Exportable | OnnxModel) else self.model
 
 
 def find_importer(model: PathLike | Borrowed) -> Importer[Any, Any] | None:
@@ -42,12 +47,24 @@ def find_importer(model: PathLike | Borrowed) -> Importer[Any, Any] | None:
     return None
 
 
+def _open_onnx(path: Path, flags: Flags) -> Source:
+    model = OnnxModel(path, flags)
+    arrays = dict(read_named(Path(flags.weights))) if flags.weights else {}
+    weights = Weights.of(flags.weights, arrays) if flags.weights else Weights()
+    return Source(model, [], weights, model.get_original(arrays))
+
+
 def open_source(model: PathLike | Borrowed | Exportable, flags: Flags) -> Source:
+    if not isinstance(model, Exportable | Borrowed) and is_onnx(model):
+        return _open_onnx(Path(model), flags)
     if not isinstance(model, Exportable) and (importer := find_importer(model)):
         imported = import_model(importer, flags)
-        return Source(imported.exportable, [], imported.exportable.weights, imported)
+        exportable = imported.exportable
+        return Source(
+            exportable, [], exportable.weights, imported.original, imported.other_signatures
+        )
     assert not isinstance(model, Borrowed)
-    flags.refuse(["output", "set"], f"is only for {TENSORFLOW_FORMATS}")
+    flags.refuse(["output", "set"], f"is only for {IMPORTED_FORMATS}")
     flags.refuse_saved_model_flags()
     flags.refuse_keras_flags()
     return Source(model, flags.input, open_weights(flags.weights, model, flags.input))

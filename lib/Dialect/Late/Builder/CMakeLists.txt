@@ -28,6 +28,7 @@ latebind_library(LatebindBuilder PRECOMPILED
   Rearrange.cpp
   Recurrent.cpp
   Reductions.cpp
+  Sampling.cpp
   Segments.cpp
   Signal.cpp
   Size.cpp

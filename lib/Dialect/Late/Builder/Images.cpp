@@ -24,6 +24,11 @@ Tensor graph::resize(ResizeMethod method, Tensor x, const Sizes &sizes,
                             options.excludeOutside, options.cubicSteps);
 }
 
+Tensor graph::weighByKeys(Tensor x, double a) {
+  Tensor far = select(x < 2, ((a * x - 5 * a) * x + 8 * a) * x - 4 * a, 0);
+  return select(x < 1, ((a + 2) * x - (a + 3)) * x * x + 1, far);
+}
+
 /// Returns the height and the width.
 static SizeList getImageSize(Tensor images) {
   return {Size::of(images, -3), Size::of(images, -2)};

@@ -16,8 +16,7 @@ using namespace latebind;
 using namespace latebind::graph;
 using namespace latebind::late;
 
-/// Returns where the first `count` elements of each sorted row come from.
-static Tensor orderRows(Tensor x, bool isDescending, const Size &count) {
+Tensor graph::orderRows(Tensor x, bool isDescending, const Size &count) {
   GraphBuilder &builder = x.getBuilder();
   // Unlike negating, flipping an integer's bits cannot overflow.
   if (!isDescending)
@@ -26,17 +25,19 @@ static Tensor orderRows(Tensor x, bool isDescending, const Size &count) {
               builder.getOpBuilder().getI32Type());
 }
 
-static Tensor orderRows(Tensor x, bool isDescending) {
+static Tensor orderWholeRows(Tensor x, bool isDescending) {
   return orderRows(x, isDescending, Size::of(x, -1));
 }
 
 Tensor graph::sort(Tensor x, int64_t axis, bool isDescending) {
   Tensor rows = swapAxes(x, axis, -1);
-  return swapAxes(gatherLast(rows, orderRows(rows, isDescending)), axis, -1);
+  return swapAxes(gatherLast(rows, orderWholeRows(rows, isDescending)), axis,
+                  -1);
 }
 
 Tensor graph::argsort(Tensor x, int64_t axis, bool isDescending) {
-  return swapAxes(orderRows(swapAxes(x, axis, -1), isDescending), axis, -1);
+  return swapAxes(orderWholeRows(swapAxes(x, axis, -1), isDescending), axis,
+                  -1);
 }
 
 Tensor graph::nthElement(Tensor x, Tensor n, bool isDescending) {

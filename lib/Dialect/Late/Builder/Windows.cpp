@@ -2,7 +2,7 @@
 
 #include "latebind/Dialect/Late/Builder/Windows.h"
 
-#include "latebind/Dialect/Late/Builder/Size.h"
+#include "latebind/Dialect/Late/Builder/Rearrange.h"
 
 using namespace mlir;
 using namespace latebind;
@@ -18,6 +18,68 @@ Tensor graph::convTranspose(Tensor x, Tensor filter, const Sizes &shape,
   return b.create<ConvTransposeOp>(
       x.getElementType(), x, filter, shape.build(b), toAttr(window.strides),
       toAttr(window.padding), window.isSame, toAttr(window.dilations));
+}
+
+/// Puts `stride - 1` zeros after each element along `axis`.
+static Tensor spreadAxis(Tensor x, int64_t axis, int64_t stride) {
+  SizeList shape = Size::allOf(x);
+  if (stride == 1 || x.getBuilder().hasError())
+    return x;
+  shape[axis] = shape[axis] * stride;
+  return reshape(padEnd(expandDims(x, axis + 1), axis + 1, stride - 1), shape);
+}
+
+/// Returns the filter of the convolution that a transposed one is equal to.
+static Tensor flipFilter(Tensor filter, int64_t count, int64_t groups) {
+  auto sizes = llvm::map_to_vector<4>(
+      llvm::seq(count), [&](int64_t axis) { return Size::of(filter, axis); });
+  Size outputs = Size::of(filter, -2), inputs = Size::of(filter, -1) / groups;
+  filter = reshape(reverse(filter, llvm::to_vector(llvm::seq(count))),
+                   join({sizes, outputs, Size(groups), inputs}));
+  return reshape(swapAxes(filter, -3, -1),
+                 join({sizes, inputs, outputs * groups}));
+}
+
+Tensor graph::croppedConvTranspose(Tensor x, Tensor filter,
+                                   ArrayRef<Size> crops,
+                                   const WindowOptions &window,
+                                   int64_t groups) {
+  int64_t count = x.getRank() - 2;
+  if (count < 1 || groups < 1 || crops.size() != 2 * window.strides.size() ||
+      !llvm::all_equal({static_cast<size_t>(count), window.strides.size(),
+                        window.dilations.size()}))
+    return x.getBuilder().fail(
+        BuildError::Kind::Argument,
+        "each dim of space needs a stride, a dilation and two crops");
+
+  WindowOptions direct{window.strides, window.dilations, {}, false};
+  bool isDirect = groups == 1;
+  SizeList sizes, starts, amounts(2, 0);
+  for (int64_t axis : llvm::seq(count)) {
+    int64_t stride = window.strides[axis], dilation = window.dilations[axis];
+    Size before = crops[2 * axis], after = crops[2 * axis + 1];
+    Size margin = (Size::of(filter, axis) - 1) * dilation;
+    sizes.push_back((Size::of(x, axis + 1) - 1) * stride + margin + 1 - before -
+                    after);
+    isDirect &= (stride == 1 || dilation == 1) && before.getStatic() >= 0 &&
+                after.getStatic() > -stride;
+    if (isDirect)
+      direct.padding.append(
+          {*before.getStatic(), std::max<int64_t>(*after.getStatic(), 0)});
+    starts.push_back((before - margin).atLeast(0));
+    amounts.append({(margin - before).atLeast(0),
+                    (margin - after - (stride - 1)).atLeast(0)});
+  }
+  if (isDirect)
+    return convTranspose(
+        x, filter, join({Size::of(x, 0), sizes, Size::of(filter, -2)}), direct);
+
+  for (int64_t axis : llvm::seq(count))
+    x = spreadAxis(x, axis + 1, window.strides[axis]);
+  amounts.append(2, 0);
+  return crop(conv(padBy(x, amounts), flipFilter(filter, count, groups),
+                   {{}, window.dilations, {}, false}, groups),
+              1, starts, sizes);
 }
 
 Tensor graph::depthwiseConv(Tensor x, Tensor filter,

@@ -7,6 +7,7 @@
 
 #include "Decompositions.h"
 
+#include "latebind/Dialect/Late/Builder/Images.h"
 #include "latebind/Dialect/Late/Builder/Reductions.h"
 #include "latebind/Dialect/Late/Builder/Size.h"
 
@@ -21,11 +22,6 @@ static constexpr int64_t kLongRun = 16;
 //===----------------------------------------------------------------------===//
 // The weight of a pixel, by its distance `x`
 //===----------------------------------------------------------------------===//
-
-static Tensor weighByKeys(Tensor x, double a) {
-  Tensor far = select(x < 2, ((a * x - 5 * a) * x + 8 * a) * x - 4 * a, 0);
-  return select(x < 1, ((a + 2) * x - (a + 3)) * x * x + 1, far);
-}
 
 static Tensor weighByLanczos(Tensor x, double radius) {
   Tensor angle = llvm::numbers::pi * x;

@@ -7,6 +7,7 @@ latebind_library(LatebindIR PRECOMPILED
   Entry.cpp
   FourierOps.cpp
   Initializers.cpp
+  InputDims.cpp
   LateAttrs.cpp
   LateDialect.cpp
   LateOps.cpp

@@ -1,6 +1,6 @@
 //===- BindInputs.cpp - Applies --input -----------------------------------===//
 
-#include "latebind/Dialect/Late/IR/Entry.h"
+#include "latebind/Dialect/Late/IR/InputDims.h"
 #include "latebind/Dialect/Late/IR/LateOps.h"
 #include "latebind/Dialect/Late/Transforms/Passes.h"
 #include "latebind/Support/ModelInterface.h"
@@ -20,38 +20,6 @@ using namespace latebind;
 using namespace latebind::late;
 
 using InputDims = SmallVector<InputDim>;
-
-/// Parses a list such as "batch,784", which may be in brackets as a shape is
-/// printed.
-static FailureOr<InputDims> parseDims(StringRef text, StringRef specification,
-                                      Location loc) {
-  text = text.trim().ltrim("[(").rtrim(")]").trim();
-  SmallVector<StringRef> items;
-  if (!text.empty())
-    text.drop_back(text.ends_with(",")).split(items, ',');
-  if (static_cast<int64_t>(items.size()) > kMaxRank)
-    return emitError(loc) << "--input " << specification << " has more than "
-                          << kMaxRank << " dims";
-
-  InputDims dims;
-  for (StringRef item : items) {
-    item = item.trim();
-    InputDim &dim = dims.emplace_back(InputDim{ShapedType::kDynamic, "", loc});
-    if (item == "?" || item == "None" || item == "-1")
-      continue;
-    bool isWord = !item.empty() && !llvm::isDigit(item.front()) &&
-                  llvm::all_of(item, [](char c) {
-                    return llvm::isAlnum(c) || c == '_' || !llvm::isASCII(c);
-                  });
-    if (isWord)
-      dim.name = item.str();
-    else if (item.getAsInteger(/*Radix=*/10, dim.size) || dim.size < 0)
-      return emitError(loc) << "--input " << specification << ": '" << item
-                            << "' is neither a size nor a name; write dims "
-                               "like batch,784";
-  }
-  return dims;
-}
 
 std::vector<std::string> late::rejoinInputs(ArrayRef<std::string> pieces) {
   std::vector<std::string> specifications;
@@ -97,9 +65,10 @@ public:
   LogicalResult bind(unsigned index, StringRef dimsText,
                      StringRef specification) {
     Location loc = entry.getArgument(index).getLoc();
-    FailureOr<InputDims> given = parseDims(dimsText, specification, loc);
-    if (failed(given))
-      return failure();
+    llvm::Expected<InputDims> given =
+        parseInputDims(dimsText, specification, loc);
+    if (!given)
+      return emitError(loc, toString(given.takeError()));
     if (!getInputDims(entry, index))
       setInputRank(entry, index, given->size());
     InputDims stated = *getInputDims(entry, index);

@@ -16,6 +16,7 @@ latebind_library(LatebindTransforms PRECOMPILED
   Raise/Pieces.cpp
   RaiseComposites.cpp
   ResolveScopes.cpp
+  PropagateLayouts.cpp
   ShapeLists.cpp
   Simplify.cpp
   VerifySource.cpp

@@ -18,6 +18,11 @@ struct AttentionOptions {
 Tensor attention(Tensor query, Tensor key, Tensor value,
                  const AttentionOptions &options = {});
 
+/// A rotary embedding. It turns pairs of elements along the last dim, each by
+/// its own angle. A pair is two neighbours if `isInterleaved`, and otherwise
+/// has one element from each half. Elements beyond the pairs stay as they are.
+Tensor rotatePairs(Tensor x, Tensor cosines, Tensor sines, bool isInterleaved);
+
 } // namespace latebind::graph
 
 #endif // LATEBIND_DIALECT_LATE_BUILDER_ATTENTION_H

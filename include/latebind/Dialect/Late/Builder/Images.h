@@ -21,6 +21,9 @@ struct ResizeOptions {
 Tensor resize(late::ResizeMethod method, Tensor x, const Sizes &sizes,
               mlir::ArrayRef<int64_t> axes, const ResizeOptions &options = {});
 
+/// The weight of a pixel at distance `x`, by Keys' cubic with coefficient `a`.
+Tensor weighByKeys(Tensor x, double a);
+
 // These take `[..., height, width, channels]`. A `box` holds four integers: its
 // top, left, height and width.
 

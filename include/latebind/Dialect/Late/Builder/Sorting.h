@@ -3,7 +3,7 @@
 #ifndef LATEBIND_DIALECT_LATE_BUILDER_SORTING_H
 #define LATEBIND_DIALECT_LATE_BUILDER_SORTING_H
 
-#include "latebind/Dialect/Late/Builder/GraphBuilder.h"
+#include "latebind/Dialect/Late/Builder/Size.h"
 
 namespace latebind::graph {
 
@@ -11,6 +11,9 @@ namespace latebind::graph {
 Tensor sort(Tensor x, int64_t axis = -1, bool isDescending = false);
 /// Returns where each sorted element comes from, in i32.
 Tensor argsort(Tensor x, int64_t axis = -1, bool isDescending = false);
+/// Returns in i32 where the first `count` elements of each sorted row along the
+/// last axis come from.
+Tensor orderRows(Tensor x, bool isDescending, const Size &count);
 /// Returns element `n`, a scalar, of each sorted row along the last axis.
 Tensor nthElement(Tensor x, Tensor n, bool isDescending = false);
 

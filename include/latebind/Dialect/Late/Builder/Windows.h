@@ -4,12 +4,18 @@
 #define LATEBIND_DIALECT_LATE_BUILDER_WINDOWS_H
 
 #include "latebind/Dialect/Late/Builder/Reductions.h"
+#include "latebind/Dialect/Late/Builder/Size.h"
 
 namespace latebind::graph {
 
 /// `shape` is the result's, and `filter` is `[window..., outputs, channels]`.
 Tensor convTranspose(Tensor x, Tensor filter, const Sizes &shape,
                      const WindowOptions &window = {});
+/// The same, with `crops` in place of a shape and of padding. It has two sizes
+/// for each dim of space, to cut from all that the windows reach. The second
+/// may be negative. With `groups`, the filter has the outputs of one group.
+Tensor croppedConvTranspose(Tensor x, Tensor filter, mlir::ArrayRef<Size> crops,
+                            const WindowOptions &window, int64_t groups = 1);
 /// `filter` is `[window..., channels, outputs of each channel]`. The number of
 /// channels must be known.
 Tensor depthwiseConv(Tensor x, Tensor filter, const WindowOptions &window = {});

@@ -125,6 +125,16 @@ def InsertShapeChecksPass : Late_Pass<"insert-shape-checks"> {
                            "::latebind::native::NativeDialect"];
 }
 
+def PropagateLayoutsPass : Late_Pass<"propagate-layouts"> {
+  let summary = "Keeps the channels last between convolutions";
+  let description = [{
+    A model that has its channels first reaches each window op through a
+    transpose, and leaves it through another. This moves the second kind past
+    elementwise ops, reductions, slices, pads, joins, resizes and normalizations,
+    and merges transposes that meet. It needs the shape checks to be in place.
+  }];
+}
+
 def SimplifyPass : Late_Pass<"simplify"> {
   let summary = "Removes what stands between ops that could fuse";
   let description = [{

@@ -1,0 +1,138 @@
+//===- Node.h - What the translation of an op works from --------*- C++ -*-===//
+
+#ifndef LATEBIND_LIB_IMPORT_ONNX_NODE_H
+#define LATEBIND_LIB_IMPORT_ONNX_NODE_H
+
+#include "Order.h"
+
+#include "latebind/Dialect/Late/Builder/Movement.h"
+
+#include "llvm/ADT/SmallBitVector.h"
+
+namespace latebind::onnx {
+
+class Translator;
+struct Scope;
+using graph::Tensor;
+using graph::Tensors;
+using Integers = mlir::SmallVector<int64_t>;
+
+/// The length of a sequence is known at compile time.
+struct Sequence {
+  std::vector<Tensor> items;
+};
+
+/// A tensor of the file, which becomes an op only where it is used.
+struct Stored {
+  const TensorProto *tensor;
+  bool isInitializer;
+};
+
+/// What a name stands for. An optional value that is absent is `monostate`.
+using Datum = std::variant<std::monostate, Tensor, Stored, Sequence>;
+
+/// The inputs or outputs of a node or a graph.
+struct Data : mlir::SmallVector<Datum, 2> {
+  using SmallVector::SmallVector;
+  /*implicit*/ Data(Tensor x) : SmallVector({x}) {}
+  /*implicit*/ Data(const Tensors &list)
+      : SmallVector(list.begin(), list.end()) {}
+};
+
+/// One node of a graph. A method that fails sets the builder's error and
+/// returns a stand-in, as the builder's own functions do.
+class Node {
+public:
+  Node(Translator &translator, const NodeProto &proto, const Scope &scope,
+       llvm::ArrayRef<const NodeProto *> following);
+
+  const NodeProto &getProto() const { return proto; }
+  const Scope &getScope() const { return scope; }
+  Translator &getTranslator() const { return translator; }
+  graph::GraphBuilder &getBuilder() const;
+  /// The version of the op's domain that the graph imports.
+  int64_t getOpset() const;
+
+  Tensor fail(const llvm::Twine &text) const;
+  /// Fails unless `holds`. Returns whether all is well so far.
+  bool require(bool holds, const llvm::Twine &text) const;
+
+  size_t countInputs() const { return inputs.size(); }
+  size_t countOutputs() const { return proto.output_size(); }
+  bool has(size_t input) const;
+  bool wants(size_t output) const;
+  Datum getDatum(size_t input) const;
+  Tensor operator[](size_t input) const;
+  std::optional<Tensor> find(size_t input) const;
+  Tensors getInputs(size_t first = 0) const;
+  /// The input must have at least `least` dims, and at most `most`.
+  Tensor getRanked(size_t input, int64_t least, int64_t most = INT64_MAX) const;
+  /// Takes any tensor of one element.
+  Tensor getScalar(size_t input) const;
+
+  /// These need an input that is known at compile time.
+  Integers getKnownIntegers(size_t input) const;
+  int64_t getKnownInteger(size_t input) const;
+  mlir::SmallVector<double> getKnownFloats(size_t input) const;
+
+  /// An attribute that none of these has read makes the node fail.
+  const AttributeProto *findAttribute(llvm::StringRef name,
+                                      AttributeProto::AttributeType type);
+  int64_t getInt(llvm::StringRef name, std::optional<int64_t> fallback = {});
+  int64_t getPositiveInt(llvm::StringRef name,
+                         std::optional<int64_t> fallback = {});
+  bool getFlag(llvm::StringRef name, bool fallback = false);
+  std::optional<double> findFloat(llvm::StringRef name);
+  double getFloat(llvm::StringRef name, float fallback);
+  llvm::StringRef getString(llvm::StringRef name,
+                            llvm::StringRef fallback = "");
+  std::optional<Integers> findInts(llvm::StringRef name);
+  /// The list has `count` items, each `fallback` by default, within 31 bits.
+  Integers getInts(llvm::StringRef name, size_t count, int64_t fallback);
+  const GraphProto &getGraph(llvm::StringRef name);
+  mlir::Type getType(llvm::StringRef name, mlir::Type fallback = {});
+  /// Returns the attribute as it counts from the start of `rank` dims.
+  int64_t getAxis(int64_t rank, std::optional<int64_t> fallback,
+                  llvm::StringRef name = "axis");
+  int64_t wrapAxis(int64_t axis, int64_t rank) const;
+  /// For a list that was an attribute, and is an input in later opsets.
+  std::optional<Integers> findIntsOrInput(llvm::StringRef name, size_t input);
+
+  /// Maps a string attribute to one of `cases`. The first is the default.
+  template <typename T>
+  T choose(llvm::StringRef name,
+           std::initializer_list<std::pair<llvm::StringRef, T>> cases) {
+    llvm::StringRef given = getString(name, cases.begin()->first);
+    for (const auto &[spelling, value] : cases)
+      if (spelling == given)
+        return value;
+    fail(name + " '" + given + "' is not implemented");
+    return cases.begin()->second;
+  }
+
+  /// For attributes that cannot change the result.
+  void ignore(std::initializer_list<llvm::StringRef> names);
+  void refuseUnreadAttributes();
+
+  /// Returns the outputs of the node's graph, if the node gave `results`.
+  Data translateRest(const Data &results);
+  /// Says that the translation gives the outputs of the whole graph.
+  void endGraph() { hasEndedGraph = true; }
+  bool endsGraph() const { return hasEndedGraph; }
+
+private:
+  const AttributeProto *findAttribute(llvm::StringRef name);
+  Tensor getUnlessKept(size_t input) const;
+
+  Translator &translator;
+  const NodeProto &proto;
+  const Scope &scope;
+  llvm::ArrayRef<const NodeProto *> following;
+  Data inputs;
+  llvm::SmallBitVector isRead;
+  bool hasEndedGraph = false;
+};
+
+} // namespace latebind::onnx
+
+#endif // LATEBIND_LIB_IMPORT_ONNX_NODE_H

@@ -1,0 +1,52 @@
+//===- OpTable.h - The translation of each op -------------------*- C++ -*-===//
+
+#ifndef LATEBIND_LIB_IMPORT_ONNX_OPS_OPTABLE_H
+#define LATEBIND_LIB_IMPORT_ONNX_OPS_OPTABLE_H
+
+#include "../Node.h"
+
+#include <map>
+
+namespace latebind::onnx {
+
+using Translation = std::function<Data(Node &)>;
+
+/// Returns the op's name, after its domain if that is not ONNX's own.
+std::string getOpName(const NodeProto &node);
+
+class OpTable {
+public:
+  static const OpTable &get();
+
+  void add(llvm::StringRef name, Translation translation) {
+    translations.emplace(name, std::move(translation));
+  }
+  const Translation *find(const NodeProto &node) const;
+  std::vector<std::string> getNames() const;
+
+private:
+  OpTable();
+
+  std::map<std::string, Translation> translations;
+};
+
+void addAttentionOps(OpTable &ops);
+void addControlFlowOps(OpTable &ops);
+void addCreationOps(OpTable &ops);
+void addElementwiseOps(OpTable &ops);
+void addImageOps(OpTable &ops);
+void addIndexingOps(OpTable &ops);
+void addLossOps(OpTable &ops);
+void addMicrosoftOps(OpTable &ops);
+void addNormalizationOps(OpTable &ops);
+void addProductOps(OpTable &ops);
+void addRecurrentOps(OpTable &ops);
+void addReductionOps(OpTable &ops);
+void addSequenceOps(OpTable &ops);
+void addShapeOps(OpTable &ops);
+void addSignalOps(OpTable &ops);
+void addWindowOps(OpTable &ops);
+
+} // namespace latebind::onnx
+
+#endif // LATEBIND_LIB_IMPORT_ONNX_OPS_OPTABLE_H

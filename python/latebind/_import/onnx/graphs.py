@@ -1,0 +1,80 @@
+"""Edits a graph for the reference, with none of the compiler's code."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+import onnx
+from onnx import helper, numpy_helper
+
+from ..check.reference import Arrays
+
+
+def get_subgraphs(node: Any) -> list[Any]:
+    return [attribute.g for attribute in node.attribute if attribute.HasField("g")]
+
+
+def _walk(nodes: Iterable[Any]) -> Iterator[Any]:
+    for node in nodes:
+        yield node
+        for graph in get_subgraphs(node):
+            yield from _walk(graph.node)
+
+
+def list_ops(model: Any) -> set[str]:
+    return {node.op_type for body in (model.graph, *model.functions) for node in _walk(body.node)}
+
+
+def get_dtype(graph: Any, name: str) -> Any:
+    stated = (*graph.value_info, *graph.output, *graph.input)
+    types = {x.name: x.type.tensor_type.elem_type for x in stated}
+    types |= {x.name: x.data_type for x in graph.initializer}
+    return helper.tensor_dtype_to_np_dtype(types[name])
+
+
+def replace_initializers(graph: Any, arrays: Arrays) -> None:
+    inner = (x for node in _walk(graph.node) for x in get_subgraphs(node))
+    for tensor in (tensor for owner in (graph, *inner) for tensor in owner.initializer):
+        if tensor.name in arrays:
+            array = arrays[tensor.name].astype(helper.tensor_dtype_to_np_dtype(tensor.data_type))
+            tensor.CopyFrom(numpy_helper.from_array(array, tensor.name))
+
+
+def _list_uses(node: Any) -> Iterator[str]:
+    for inner in _walk([node]):
+        yield from inner.input
+        yield from (x.name for graph in get_subgraphs(inner) for x in graph.output)
+
+
+def cut(model: Any, feed: Arrays, outputs: Sequence[str]) -> Any:
+    """Returns a model from the tensors that `feed` names to `outputs`."""
+    graph = model.graph
+    producers = {name: i for i, node in enumerate(graph.node) for name in node.output if name}
+    needed, pending = set[int](), list(outputs)
+    while pending:
+        name = pending.pop()
+        if name not in feed and name in producers and producers[name] not in needed:
+            needed.add(producers[name])
+            pending += _list_uses(graph.node[producers[name]])
+
+    own = {x.name: x for x in graph.input}
+    inputs = [
+        own.get(name)
+        or helper.make_tensor_value_info(name, helper.np_dtype_to_tensor_dtype(array.dtype), None)
+        for name, array in feed.items()
+    ]
+    part = helper.make_graph(
+        [graph.node[i] for i in sorted(needed)],
+        graph.name or "main",
+        inputs,
+        [onnx.ValueInfoProto(name=name) for name in outputs],
+        [x for x in graph.initializer if x.name not in feed],
+    )
+    for node in part.node:
+        node.output[:] = [f"{name}/unused" if name in feed else name for name in node.output]
+    # Before version 4, an initializer also had to be an input.
+    return helper.make_model(
+        part,
+        ir_version=max(model.ir_version, 4),
+        opset_imports=model.opset_import,
+        functions=model.functions,
+    )
