@@ -30,6 +30,7 @@ ACTIVATIONS = {
     "gelu": lambda x: x * (1 + np.array([math.erf(y / 2**0.5) for y in x], x.dtype)) / 2,
     "gelu {} approximate": lambda x: x * sigmoid((8 / np.pi) ** 0.5 * (x + 0.044715 * x**3)),
     "silu": lambda x: x * sigmoid(x),
+    "mish": lambda x: x * np.tanh(np.logaddexp(x, 0)),
     "softplus": lambda x: np.logaddexp(x, 0),
     "softsign": lambda x: x / (1 + abs(x)),
 }

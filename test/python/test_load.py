@@ -189,3 +189,18 @@ def test_a_direct_call_keeps_no_memory():
     before = resident_bytes()
     tf.ones([1 << 25])
     assert resident_bytes() - before < 1 << 25
+
+
+def test_large_outputs_outlive_their_model(tmp_path):
+    def both(x, count):
+        return {"given": x + 1, "lent": tf.range(count)}
+
+    signature = [tf.TensorSpec([None], tf.float32), tf.TensorSpec([], tf.int32)]
+    tf.compile(both, tmp_path / "libboth.so", input_signature=signature)
+    model = tf.load(tmp_path / "libboth.so")
+    results = {n: model(np.full(n, n, "f4"), n) for n in (50_000, 40_000, 3)}
+    del model
+    for n, result in results.items():
+        np.testing.assert_array_equal(result["given"], np.full(n, n + 1, "f4"), strict=True)
+        np.testing.assert_array_equal(result["lent"], np.arange(n, dtype="i4"), strict=True)
+        assert result["given"].flags.writeable and result["lent"].flags.writeable

@@ -34,12 +34,27 @@ static void testLentOutputFeedsTheNextCall(model_instance *instance) {
       REQUIRE(*values++ == i);
 }
 
+static void testKeptOutputOutlivesTheNextCall(model_instance *instance) {
+  const latebind_api *api = model_describe()->api;
+  const int32_t *kept = NULL, *next = NULL;
+  int32_t count = 3, seven = 7, none = 0;
+  int64_t shape[1];
+  REQUIRE(!model_prepend(instance, NULL, 0, &count, &kept, shape));
+  REQUIRE(!api->keep_output((latebind_instance *)instance, kept));
+  REQUIRE(api->keep_output((latebind_instance *)instance, kept) ==
+          LATEBIND_NOT_FOUND);
+  REQUIRE(!model_prepend(instance, &seven, 1, &none, &next, shape));
+  REQUIRE(next[0] == 7 && kept[0] == 0 && kept[2] == 2);
+  free((void *)kept);
+}
+
 int main(void) {
   model_instance *instance = create();
   requireWorking(instance);
   testShapes(instance);
   testEmptyTensorsMayBeNull(instance);
   testLentOutputFeedsTheNextCall(instance);
+  testKeptOutputOutlivesTheNextCall(instance);
   model_destroy(instance);
   model_destroy(NULL);
   return 0;

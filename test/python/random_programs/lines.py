@@ -202,6 +202,11 @@ class Writer:
         flags = f"exclusive={self.choice([False, True])}, reverse={self.choice([False, True])}"
         return f"tf.cumsum({self.x}, {self.axis()}, {flags})"
 
+    def write_mish(self):
+        self.require_float()
+        self.rounds = True
+        return f"{self.x} * tf.tanh(tf.nn.softplus({self.x}))"
+
     def write_top_k(self):
         self.require_finite()
         return f"tf.math.top_k({self.x}, {self.rng.randint(1, 3)})[{self.choice([0, 1])}]"

@@ -2,7 +2,9 @@
 
 #include "latebind/Dialect/Late/Builder/Statistics.h"
 
+#include "latebind/Dialect/Late/Builder/ControlFlow.h"
 #include "latebind/Dialect/Late/Builder/Math.h"
+#include "latebind/Dialect/Late/Builder/Rearrange.h"
 #include "latebind/Dialect/Late/Builder/Reductions.h"
 
 using namespace mlir;
@@ -57,6 +59,25 @@ Tensor graph::accumulate(Reduction kind, Tensor x, int64_t axis,
                          bool isExclusive, bool isReversed) {
   return x.getBuilder().create<ScanOp>(x.getElementType(), kind, x, axis,
                                        isExclusive, isReversed);
+}
+
+Tensor graph::accumulateLogSumExp(Tensor x, int64_t axis) {
+  // No one maximum suits every prefix, so each turn doubles the span of a sum.
+  auto isShort = [&](ArrayRef<Tensor> now) {
+    return Tensors{now[0] < sizeOf(x, axis)};
+  };
+  auto widen = [&](ArrayRef<Tensor> now) {
+    Tensor sums = now[1], places = range(0, sizeOf(x, axis)) - now[0];
+    Tensor earlier = gather(sums, maximum(places, 0), axis);
+    Tensor gap = select(equal(sums, earlier), 0, -abs(sums - earlier));
+    Tensor isReached = appendUnitDims(places >= 0, x.getRank() - 1 - axis);
+    return Tensors{
+        now[0] * 2,
+        select(isReached, maximum(sums, earlier) + log1p(exp(gap)), sums)};
+  };
+  return reshape(
+      whileLoop({Size(1).toScalar(x.getBuilder(), 64), x}, isShort, widen)[1],
+      shapeOf(x));
 }
 
 Tensor graph::areFinite(Tensor x, const Axes &axes) {

@@ -59,6 +59,10 @@ static Tensor getHeads(Node &n, size_t input, StringRef attribute) {
   return x;
 }
 
+static Tensor getDefaultScale(Tensor key) {
+  return rsqrt(convert(sizeOf(key, 3), key.getElementType()));
+}
+
 AttentionTranslation::AttentionTranslation(Node &n)
     : n(n), query(getHeads(n, Query, "q_num_heads")),
       key(getHeads(n, Key, "kv_num_heads")),
@@ -121,9 +125,8 @@ Data AttentionTranslation::spellOut(double cap, int64_t stage) {
     return repeat(
         x, integers(n.getBuilder(), getI64(n), {}, options.headsPerKey), 1);
   };
-  Tensor scale = options.scale
-                     ? Operand(*options.scale).buildLike(query)
-                     : rsqrt(convert(sizeOf(query, 3), query.getElementType()));
+  Tensor scale = options.scale ? Operand(*options.scale).buildLike(query)
+                               : getDefaultScale(key);
   Tensor raw = matmul(query, share(key), false, /*transposeRhs=*/true) * scale;
   Tensor capped = cap > 0 ? tanh(raw / cap) * cap : raw;
   Tensor masked = options.bias ? capped + *options.bias : capped;
@@ -152,6 +155,44 @@ Data AttentionTranslation::finish() {
   return results;
 }
 
+static Tensors translateLinearAttention(Node &n) {
+  n.ignore({"chunk_size"});
+  int64_t keyHeads = n.getPositiveInt("kv_num_heads");
+  int64_t heads =
+      n.getInt("v_num_heads", 0) ? n.getPositiveInt("v_num_heads") : keyHeads;
+  auto getShared = [&](size_t input, int64_t count) {
+    Tensor x = splitHeads(n.getRanked(input, 3, 3), count);
+    return heads == keyHeads ? x
+                             : repeat(x,
+                                      integers(n.getBuilder(), getI64(n), {},
+                                               heads / keyHeads),
+                                      1);
+  };
+  Tensor query = getShared(0, n.getPositiveInt("q_num_heads")),
+         key = getShared(1, keyHeads);
+  Tensor value = splitHeads(n.getRanked(2, 3, 3), heads);
+
+  auto [decays, corrects] = n.choose<std::pair<bool, bool>>(
+      "update_rule", {{"gated_delta", {true, true}},
+                      {"linear", {false, false}},
+                      {"gated", {true, false}},
+                      {"delta", {false, true}}});
+  LinearUpdate update;
+  if (decays)
+    update.decay = splitHeads(n.getRanked(4, 3, 3), heads);
+  if (corrects)
+    update.rate = expandDims(swapAxes(n.getRanked(5, 3, 3), 1, 2), 3);
+  Tensor state = n.has(3) ? n[3]
+                          : zeros(n.getBuilder(), key.getElementType(),
+                                  {Size::of(key, 0), heads, Size::of(key, 3),
+                                   Size::of(value, 3)});
+  Tensors results = linearAttention(query, key, value, state, update);
+  double scale = n.getFloat("scale", 0);
+  results[0] = mergeHeads(results[0]) *
+               (scale != 0 ? Operand(scale) : getDefaultScale(key));
+  return results;
+}
+
 static Tensor translateRotaryEmbedding(Node &n) {
   Tensor x = getHeads(n, 0, "num_heads");
   auto getTable = [&](size_t input) {
@@ -167,5 +208,6 @@ static Tensor translateRotaryEmbedding(Node &n) {
 void latebind::onnx::addAttentionOps(OpTable &ops) {
   ops.add("Attention",
           [](Node &n) { return AttentionTranslation(n).finish(); });
+  ops.add("LinearAttention", translateLinearAttention);
   ops.add("RotaryEmbedding", translateRotaryEmbedding);
 }

@@ -197,6 +197,11 @@ void latebind::onnx::addElementwiseOps(OpTable &ops) {
     return n[0].getElementType().isUnsignedInteger() ? n[0] : abs(n[0]);
   });
   ops.add("And", [](Node &n) { return foldAnd(n[0], n[1]); });
+  ops.add("BitShift", [](Node &n) {
+    n.require(!n[0].getElementType().isFloat(), "it needs integers");
+    return n.choose<decltype(&shiftLeft)>(
+        "direction", {{"LEFT", shiftLeft}, {"RIGHT", shiftRight}})(n[0], n[1]);
+  });
   ops.add("Cast", [](Node &n) { return translateCast(n, n.getType("to")); });
   ops.add("CastLike",
           [](Node &n) { return translateCast(n, n[1].getElementType()); });

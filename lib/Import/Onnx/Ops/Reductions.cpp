@@ -98,6 +98,9 @@ void latebind::onnx::addReductionOps(OpTable &ops) {
   ops.add("CumSum",
           [](Node &n) { return translateCumulative(n, Reduction::Sum); });
   ops.add("Hardmax", [](Node &n) { return translateSoftmax(n, hardmax); });
+  ops.add("LogCumSumExp", [](Node &n) {
+    return accumulateLogSumExp(n[0], n.getAxis(n[0].getRank(), 0));
+  });
   ops.add("LogSoftmax",
           [](Node &n) { return translateSoftmax(n, logSoftmax); });
   ops.add("Softmax", [](Node &n) { return translateSoftmax(n, softmax); });

@@ -147,20 +147,31 @@ namespace {
 enum class PadMode : uint8_t { Constant, Reflect, Edge, Wrap };
 } // namespace
 
-/// `amounts` has two sizes for each dim. A negative one removes elements.
-static Tensor padOrCrop(Tensor x, SizeList amounts, PadMode mode,
+/// `amounts` has two sizes for each dim, of which only the negative ones count.
+static Tensor cropEnds(Tensor x, ArrayRef<Size> amounts) {
+  for (int64_t axis : llvm::seq<int64_t>(amounts.size() / 2)) {
+    auto getCut = [&](int64_t end) {
+      return (Size(0) - amounts[2 * axis + end]).atLeast(0);
+    };
+    Size before = getCut(0), after = getCut(1);
+    if (before.getStatic() == 0 && after.getStatic() == 0)
+      continue;
+    Size kept = Size::of(x, axis) - before - after;
+    requireAtLeast(x, kept, 0, "the pads remove more than there is");
+    x = crop(x, axis, before, kept);
+  }
+  return x;
+}
+
+/// `given` has two sizes for each dim. A negative one removes elements.
+static Tensor padOrCrop(Tensor x, ArrayRef<Size> given, PadMode mode,
                         Operand value) {
   GraphBuilder &builder = x.getBuilder();
-  for (auto [place, amount] : llvm::enumerate(amounts))
-    if (std::optional<int64_t> known = amount.getStatic();
-        known && *known < 0) {
-      x = sliceAxis(x, static_cast<int64_t>(place / 2),
-                    place % 2 ? Slice::range({}, std::max(*known, -INT64_MAX))
-                              : Slice::range(Size(0) - amount, {}));
-      amount = 0;
-    }
+  auto amounts = llvm::map_to_vector<4>(
+      given, [](const Size &amount) { return amount.atLeast(0); });
   if (mode == PadMode::Constant)
-    return padBy(x, amounts, value);
+    return cropEnds(padBy(x, amounts, value), given);
+  x = cropEnds(x, given);
   for (int64_t axis : llvm::seq<int64_t>(amounts.size() / 2)) {
     Size before = amounts[2 * axis], after = amounts[2 * axis + 1];
     if (before.getStatic() == 0 && after.getStatic() == 0)

@@ -348,6 +348,32 @@ static Tensor translateMaxUnpool(Node &n) {
       shape);
 }
 
+/// Adds each element of a patch to the place that it would be extracted from.
+static Tensor translateCol2Im(Node &n) {
+  WindowAttributes window(n, n.getKnownIntegers(2));
+  SizeList space = getSizes(n, 1);
+  if (!n.require(space.size() == window.sizes.size(),
+                 "the image and the block differ in rank"))
+    return n[0];
+  Tensor x = n.getRanked(0, 3, 3);
+  Size area = productOf(space),
+       block = productOf(SizeList(window.sizes.begin(), window.sizes.end()));
+  // Place 0 takes what falls on the padding.
+  Tensor places = reshape(range(1, (area + 1).toScalar(n.getBuilder(), 32)),
+                          join({Size(1), space, Size(1)}));
+  places =
+      extractPatches(padSpace(places, window.getPadding(places)), window.sizes,
+                     {window.strides, window.dilations, {}, false});
+  SizeList planes = {Size::of(x, 0), Size::of(x, 1) / block};
+  Tensor terms = permute(reshape(x, {productOf(planes), block, Size::of(x, 2)}),
+                         {2, 1, 0});
+  Tensor sums = scatterRows(
+      zeros(n.getBuilder(), x.getElementType(), {area + 1, productOf(planes)}),
+      reshape(places, {-1, block}), terms, Reduction::Sum);
+  return reshape(transpose(slice(sums, Slice::range(1, {})), std::nullopt),
+                 join({planes, space}));
+}
+
 static Tensor poolGlobally(Node &n, Reduction kind) {
   Tensor x = n.getRanked(0, 3);
   return reduce(kind, x, getAxesFrom(x, 2), /*keepDims=*/true);
@@ -358,6 +384,7 @@ void latebind::onnx::addWindowOps(OpTable &ops) {
     return Pooler(n).takeMeans(n.getFlag("count_include_pad"));
   });
   ops.add("CausalConvWithState", translateCausalConv);
+  ops.add("Col2Im", translateCol2Im);
   ops.add("Conv", translateConv);
   ops.add("ConvTranspose", translateConvTranspose);
   ops.add("GlobalAveragePool",

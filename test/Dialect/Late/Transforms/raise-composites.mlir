@@ -15,6 +15,16 @@ func.func @silu(%x: !rows) -> !t {
   return %y : !t
 }
 
+// CHECK-LABEL: func @mish
+// CHECK-NOT: late.tanh
+// CHECK: late.mish %arg0
+func.func @mish(%x: !rows) -> !t {
+  %soft = late.softplus %x : (!rows) -> !t
+  %gate = late.tanh %soft : !t
+  %y = late.mul %x, %gate : (!rows, !t) -> !t
+  return %y : !t
+}
+
 // CHECK-LABEL: func @gate_is_read_elsewhere
 // CHECK-NOT: late.silu
 func.func @gate_is_read_elsewhere(%x: !rows) -> (!t, !t) {

@@ -21,6 +21,11 @@ Tensor truncateMod(Tensor lhs, Tensor rhs);
 /// A negative exponent fails the call.
 Tensor integerPow(Tensor base, Tensor exponent);
 
+/// These shift integers, and the second keeps the sign. An amount that is
+/// negative or past the width shifts every bit out.
+Tensor shiftLeft(Tensor x, Tensor amounts);
+Tensor shiftRight(Tensor x, Tensor amounts);
+
 /// These give 0 where `rhs` is 0, whatever `lhs` is.
 Tensor mulNoNan(Tensor lhs, Tensor rhs);
 Tensor divNoNan(Tensor lhs, Tensor rhs);

@@ -27,6 +27,8 @@ Tensor clipByNorm(Tensor x, const Axes &axes, Operand limit);
 Tensor accumulate(late::Reduction kind, Tensor x, int64_t axis,
                   bool isExclusive, bool isReversed);
 
+/// The running `logSumExp` along an axis that counts from the start.
+Tensor accumulateLogSumExp(Tensor x, int64_t axis);
 /// Tells whether all the elements along `axes` are finite.
 Tensor areFinite(Tensor x, const Axes &axes);
 /// Returns in i64 how many elements are not zero.
