@@ -7,6 +7,7 @@
 #include "latebind/Import/Onnx/Import.h"
 #include "latebind/Support/CommandLine.h"
 #include "latebind/Support/Locations.h"
+#include "latebind/Support/Progress.h"
 #include "latebind/Support/WeightsFile.h"
 
 #include "mlir/IR/Diagnostics.h"
@@ -39,6 +40,14 @@ static cl::list<std::string>
     constants("set", cl::value_desc("NAME=VALUE"),
               cl::desc("Make a tensor of an ONNX model a constant"),
               cl::cat(category));
+static cl::list<std::string>
+    states("state", cl::value_desc("INPUT=OUTPUT"),
+           cl::desc("Keep an output of an ONNX model as the next call's input"),
+           cl::cat(category));
+static cl::opt<int64_t>
+    cacheLength("cache-length", cl::value_desc("N"),
+                cl::desc("The most that such a state may grow to"),
+                cl::cat(category));
 static cl::opt<std::string>
     weights("weights", cl::value_desc("FILE"),
             cl::desc("Every variable's value: a .safetensors file, an index of "
@@ -133,8 +142,10 @@ static mlir::OwningOpRef<mlir::ModuleOp> refuseOverwriting() {
 static mlir::OwningOpRef<mlir::ModuleOp> openMlir(mlir::MLIRContext &context,
                                                   SourceMgr &sources,
                                                   ModelOptions &options) {
-  if (!outputs.empty() || !constants.empty()) {
-    WithColor::error() << "--output and --set are only for an ONNX model\n";
+  if (!outputs.empty() || !constants.empty() || !states.empty() ||
+      cacheLength) {
+    WithColor::error() << "--output, --set, --state and --cache-length are "
+                          "only for an ONNX model\n";
     return nullptr;
   }
   mlir::OwningOpRef<mlir::ModuleOp> module =
@@ -152,8 +163,8 @@ static mlir::OwningOpRef<mlir::ModuleOp> openMlir(mlir::MLIRContext &context,
 
 static mlir::OwningOpRef<mlir::ModuleOp> openOnnx(mlir::MLIRContext &context,
                                                   ModelOptions &options) {
-  FailureOr<onnx::ImportedModel> imported =
-      onnx::importModel(model, {inputs, outputs, constants}, context);
+  FailureOr<onnx::ImportedModel> imported = onnx::importModel(
+      model, {inputs, outputs, constants, states, cacheLength}, context);
   if (failed(imported))
     return nullptr;
   if (sys::fs::exists(output) &&
@@ -202,7 +213,15 @@ int main(int argc, char **argv) {
                                  : openMlir(context, sources, options.model);
   if (!module)
     return 1;
+  Progress progress("Compiling");
+  mlir::ScopedDiagnosticHandler interrupter(&context, [&](mlir::Diagnostic &) {
+    progress.stop();
+    return failure();
+  });
+  if (stage != Stage::Library)
+    progress.stop();
   FailureOr<CompileResult> result = compile(*module, options);
+  progress.stop();
   if (failed(result))
     return 1;
   if (!result->initialized.empty())

@@ -18,7 +18,7 @@ def _add_row_arguments(parser: argparse.ArgumentParser) -> None:
         "rows",
         nargs="*",
         metavar="ROW",
-        help="the path of a TensorFlow or Keras model, or the start of some of these names: "
+        help="the path of an ONNX, TensorFlow or Keras model, or the start of some of these names: "
         + ", ".join(row.name for row in ROWS),
     )
     add(
@@ -43,6 +43,8 @@ def _read_model(parser: argparse.ArgumentParser, path: Path, given: argparse.Nam
         parser.error(f"'{path}' is neither a row nor a path")
     if given.values and not given.values.is_file():
         parser.error(f"there is no file '{given.values}'")
+    if path.suffix == ".onnx" and (not given.values or given.output):
+        parser.error("an ONNX file needs --values, and takes no --output")
     shapes = {}
     for text in [] if given.values else given.input:
         name, _, dims = text.rpartition("=")

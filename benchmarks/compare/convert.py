@@ -13,6 +13,7 @@ from typing import Any
 import keras
 import numpy as np
 import onnx
+import onnxruntime
 import openvino
 import tensorflow as tf
 import tf2onnx
@@ -157,10 +158,25 @@ def to_static_onnx(source: Path, inputs: Arrays, path: Path) -> None:
     onnx.save(model, path)
 
 
+def convert_onnx_row(row: Row) -> None:
+    """ONNX Runtime gives the expected outputs, and nothing counts the operations."""
+    assert row.values
+    session = onnxruntime.InferenceSession(row.model)
+    inputs = {x.name: np.load(row.values)[x.name] for x in session.get_inputs()}
+    np.savez(row.folder / "inputs.npz", **inputs)
+    np.savez(row.folder / "expected.npz", *session.run(None, inputs))
+    attempt(to_static_onnx, Path(row.model), inputs, row.folder / "model.onnx")
+    attempt(to_openvino, row.folder / "model.onnx", row.folder / "model.xml")
+    shapes = {name: array.shape for name, array in inputs.items()}
+    row.facts.write_text(json.dumps({"operations": 0, "shapes": shapes}))
+
+
 def convert_row(row: Row, peers: list[str]) -> None:
-    build_model(row)
     folder = row.folder
     folder.mkdir(parents=True, exist_ok=True)
+    if row.is_onnx:
+        return convert_onnx_row(row)
+    build_model(row)
     function, specs = load(row.source)
     inputs = make_inputs(row, specs)
     np.savez(folder / "inputs.npz", **inputs)

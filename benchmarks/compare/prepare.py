@@ -48,7 +48,9 @@ def convert(rows: list[Row], peers: list[str]) -> None:
     rows = [row for row in rows if not is_converted(row)]
     for row in rows:
         print(f"{row.title}: converting it for the peers, once", file=sys.stderr)
-        if not row.is_built_in and not row.model_folder.exists():
+        if row.is_onnx:
+            row.model_folder.mkdir(parents=True, exist_ok=True)
+        elif not row.is_built_in and not row.model_folder.exists():
             script, saved = Path(__file__).with_name("normalize.py"), row.model_folder / "model"
             _run(LATEBIND.with_name("python"), script, saved, row.model, *row.flags)
     if rows:

@@ -32,6 +32,10 @@ class Row:
         return not Path(self.model).is_absolute()
 
     @property
+    def is_onnx(self) -> bool:
+        return self.model.endswith(".onnx")
+
+    @property
     def folder(self) -> Path:
         """Holds the inputs, TensorFlow's outputs and each peer's files."""
         return CACHE / "rows" / self.name

@@ -168,7 +168,7 @@ InferredFacts latebind::inferChannelPool(ShapeSolver &solver,
 InferredFacts latebind::inferResize(ShapeSolver &solver,
                                     const TensorFacts &input,
                                     const TensorFacts &sizes,
-                                    ArrayRef<int64_t> axes) {
+                                    ArrayRef<int64_t> axes, bool mayBeEmpty) {
   InferredFacts vector = inferSetShape(solver, sizes, {Dim(axes.size())});
   if (failed(vector))
     return failure();
@@ -182,13 +182,15 @@ InferredFacts latebind::inferResize(ShapeSolver &solver,
   Dims wanted = *solver.getElements(*vector);
   ShapeMessage message;
   message << "cannot resize " << *input.dims << " to " << wanted
-          << ": an image and its new size cannot be empty";
+          << (mayBeEmpty ? ": the new pixels need old ones"
+                         : ": an image and its new size cannot be empty");
   TensorFacts result = TensorFacts::ranked(*input.dims);
   for (auto [axis, size] : llvm::zip_equal(*places, wanted)) {
     Dim old = std::exchange((*result.dims)[axis], size);
     // Pixels are counted in 32 bits.
-    if (failed(solver.requireAtLeast(old, 1, message)) ||
-        failed(solver.requireAtLeast(size, 1, message)) ||
+    if (failed(solver.requireAtLeast(size, mayBeEmpty ? 0 : 1, message)) ||
+        failed(solver.requireAtLeast(old, mayBeEmpty ? solver.min(size, 1) : 1,
+                                     message)) ||
         failed(requireSizesFit(solver, {old, size}, 32)))
       return failure();
   }

@@ -5,6 +5,7 @@ latebind_library(LatebindSupport
   Locations.cpp
   MlirTypes.cpp
   OutputFiles.cpp
+  Progress.cpp
   Safetensors.cpp
   Signature.cpp
   Spelling.cpp

@@ -15,13 +15,16 @@ using namespace latebind::python;
 static Model importOnnx(const std::filesystem::path &path,
                         const std::vector<std::string> &inputs,
                         const std::vector<std::string> &outputs,
-                        const std::vector<std::string> &constants) {
+                        const std::vector<std::string> &constants,
+                        const std::vector<std::string> &states,
+                        int64_t cacheLength) {
   auto context = std::make_shared<Context>();
   FailureOr<onnx::ImportedModel> imported = failure();
   {
     ReleasedGil released;
-    imported = onnx::importModel(path.native(), {inputs, outputs, constants},
-                                 *context);
+    imported = onnx::importModel(
+        path.native(), {inputs, outputs, constants, states, cacheLength},
+        *context);
   }
   if (failed(imported))
     context->raise();

@@ -17,6 +17,7 @@ from ._core.files import PathLike
 from ._core.session import Session
 from ._import.check.checked import Builds, compile_checked
 from ._import.check.given import GivenInputs
+from ._import.onnx.pytorch import export_module, get_original, is_torch_module
 from ._import.options import Flags
 from ._import.overwriting import refuse_overwriting
 from ._import.source import IMPORTED_FORMATS, open_source
@@ -60,6 +61,7 @@ def compile(
     *,
     input_signature: Any = None,
     session: Session | None = None,
+    example_inputs: Any = None,
     inputs: _Named = (),
     weights: PathLike | None = None,
     seed: int = 0,
@@ -72,12 +74,14 @@ def compile(
     emit: str = "library",
     outputs: Sequence[str] = (),
     constants: _Named = (),
+    state: _Named = (),
+    cache_length: int = 0,
     signature: str | Sequence[str] | None = None,
     trust_code: bool = False,
     custom_objects: PathLike | None = None,
     verify: bool | PathLike = True,
 ) -> Compiled:
-    """Compiles what `export` takes, a Keras model or a model's path to a library and a C header.
+    """Compiles what `export` takes, a Keras or PyTorch model, or a path to a library.
 
     `inputs` binds dims, as in {"x": ["batch", 784]}. The other options are those of the command
     `latebind compile`; from `outputs` on, they are for ONNX, TensorFlow and Keras files.
@@ -105,9 +109,16 @@ def compile(
         _listed(() if signature is None else signature),
         trust_code,
         custom_objects,
+        _spell(state, "{}={}".format),
+        cache_length,
     )
     given = None if verify is None or isinstance(verify, bool) else GivenInputs(Path(verify))
     with contextlib.ExitStack() as stack:
+        module = model if is_torch_module(model) else None
+        if module is not None:
+            model = stack.enter_context(export_module(module, example_inputs, flags))
+        elif example_inputs is not None:
+            raise TypeError("example_inputs is only for a torch.nn.Module")
         if keras_package(model):
             model = stack.enter_context(Borrowed(model))
         if not isinstance(model, str | os.PathLike | Borrowed):
@@ -131,7 +142,7 @@ def compile(
             )
             return Compiled(files, signatures, cpus, initialized=tuple(initialized))
 
-        original = source.original
+        original = source.original if module is None else get_original(module)
         if not original or emit != "library":
             if given:
                 raise ValueError(f"--verify-with is only for a library from {IMPORTED_FORMATS}")

@@ -199,7 +199,7 @@ InferredFacts inferChannelPool(ShapeSolver &solver, const TensorFacts &input,
                                int64_t size);
 InferredFacts inferResize(ShapeSolver &solver, const TensorFacts &input,
                           const TensorFacts &sizes,
-                          mlir::ArrayRef<int64_t> axes);
+                          mlir::ArrayRef<int64_t> axes, bool mayBeEmpty);
 
 } // namespace latebind
 

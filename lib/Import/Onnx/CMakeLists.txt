@@ -17,6 +17,7 @@ latebind_library(LatebindOnnx PRECOMPILED
   ModelFile.cpp
   Node.cpp
   Order.cpp
+  State.cpp
   Translator.cpp
   Ops/Attention.cpp
   Ops/ControlFlow.cpp

@@ -108,6 +108,7 @@ private:
   Expected<std::pair<StringRef, std::optional<StringRef>>>
   splitFlag(StringRef flag, StringRef option) const;
   Expected<int32_t> getDataType(StringRef name) const;
+  Error tieState(StringRef flag);
   Error addInput(StringRef name, bool isInner);
   Error bindDims(Cut::Input &input, StringRef text, bool isInner);
 
@@ -115,11 +116,15 @@ private:
   MLIRContext &context;
   llvm::StringMap<const ValueInfoProto *> stated;
   llvm::StringMap<const TensorProto *> initializers;
-  llvm::StringSet<> known, given;
+  llvm::DenseSet<StringRef> known;
+  llvm::StringSet<> given;
   /// The inputs that the user named, with their dims if those were given.
   llvm::MapVector<StringRef, std::optional<StringRef>> named;
   /// What becomes of the dims that the model names.
   llvm::StringMap<Extent> renamed;
+  /// The output of each input that is state.
+  llvm::MapVector<StringRef, StringRef> tied;
+  bool choosesOutputs = false;
   Cut cut;
 };
 
@@ -131,10 +136,11 @@ GraphCutter::GraphCutter(const GraphProto &graph, MLIRContext &context)
        {&graph.value_info(), &graph.output(), &graph.input()})
     for (const ValueInfoProto &value : *values)
       stated[value.name()] = &value;
-  for (const TensorProto &tensor : graph.initializer())
+  for (const TensorProto &tensor : graph.initializer()) {
     initializers[tensor.name()] = &tensor;
+    known.insert(tensor.name());
+  }
   known.insert_range(getNames(graph.input()));
-  known.insert_range(initializers.keys());
   for (const NodeProto &node : graph.node())
     known.insert_range(node.output());
 }
@@ -163,6 +169,40 @@ Expected<int32_t> GraphCutter::getDataType(StringRef name) const {
     return createStringError("'" + name +
                              "' is not a tensor, and so cannot be an input");
   return value->type().tensor_type().elem_type();
+}
+
+Error GraphCutter::tieState(StringRef flag) {
+  auto [from, to] = flag.split('=');
+  if (from.empty() || to.empty() || from.count('*') > 1 ||
+      from.count('*') != to.count('*'))
+    return createStringError(
+        "--state " + flag +
+        ": write INPUT=OUTPUT, with one * in both or in neither");
+  size_t before = tied.size();
+  for (StringRef input : getNames(graph.input())) {
+    StringRef middle = input;
+    if (from.contains('*') ? !middle.consume_front(from.split('*').first) ||
+                                 !middle.consume_back(from.split('*').second)
+                           : input != from)
+      continue;
+    std::string name =
+        to.contains('*')
+            ? (to.split('*').first + middle + to.split('*').second).str()
+            : to.str();
+    auto output = known.find(name);
+    if (output == known.end())
+      return createStringError("--state " + flag +
+                               ": the model has no tensor '" + name + "'");
+    if (!tied.insert({input, *output}).second ||
+        (given.contains(input) && !named.contains(input)))
+      return createStringError("--state " + flag + ": '" + input +
+                               "' already has a value");
+  }
+  if (tied.size() == before)
+    return createStringError("--state " + flag +
+                             " matches no input; there are " +
+                             quoteNames(getNames(graph.input())));
+  return Error::success();
 }
 
 Error GraphCutter::readOptions(const ImportOptions &options) {
@@ -198,8 +238,15 @@ Error GraphCutter::readOptions(const ImportOptions &options) {
                                ": an output takes only a name");
     cut.outputs.push_back(flag);
   }
-  if (cut.outputs.empty())
-    cut.outputs = getNames(graph.output());
+  for (StringRef flag : options.states)
+    if (Error error = tieState(flag))
+      return error;
+  if (cut.outputs.empty()) {
+    llvm::DenseSet<StringRef> kept(llvm::from_range, tied.values());
+    llvm::copy_if(getNames(graph.output()), std::back_inserter(cut.outputs),
+                  [&](StringRef name) { return !kept.contains(name); });
+  }
+  choosesOutputs = !options.outputs.empty();
   return cut.outputs.empty() ? createStringError("the model has no outputs")
                              : Error::success();
 }
@@ -264,22 +311,24 @@ Error GraphCutter::addInput(StringRef name, bool isInner) {
 }
 
 Expected<Cut> GraphCutter::finish() {
+  Names results = cut.outputs;
+  llvm::append_range(results, tied.values());
   if (Error error =
-          orderNodes(graph.node(), cut.outputs, given).moveInto(cut.nodes))
+          orderNodes(graph.node(), results, given).moveInto(cut.nodes))
     return error;
-  llvm::StringSet<> used(llvm::from_range, cut.outputs);
+  llvm::StringSet<> used(llvm::from_range, results);
   for (const NodeProto *node : cut.nodes)
     forEachUse(*node, [&](StringRef name) { used.insert(name); });
 
   // A whole model keeps even the inputs that it does not use.
   Names own = getNames(graph.input());
   llvm::StringSet<> isOwn(llvm::from_range, own);
-  bool isWhole = cut.outputs == getNames(graph.output()) &&
-                 llvm::all_of(named.keys(), [&](StringRef name) {
-                   return isOwn.contains(name);
-                 });
+  bool isWhole =
+      !choosesOutputs && llvm::all_of(named.keys(), [&](StringRef name) {
+        return isOwn.contains(name);
+      });
   for (StringRef name : own)
-    if (named.contains(name) ||
+    if (named.contains(name) || tied.contains(name) ||
         (!given.contains(name) && !initializers.contains(name) &&
          (isWhole || used.contains(name))))
       if (Error error = addInput(name, /*isInner=*/false))
@@ -294,7 +343,19 @@ Expected<Cut> GraphCutter::finish() {
       if (const auto *name = std::get_if<std::string>(&extent);
           name && renamed.contains(*name))
         extent = renamed.lookup(*name);
+  for (Cut::Input &input : std::exchange(cut.inputs, {}))
+    if (tied.contains(input.name))
+      cut.ties.push_back({input, tied[input.name]});
+    else
+      cut.inputs.push_back(input);
   return std::move(cut);
+}
+
+Names Cut::getResults() const {
+  Names results = outputs;
+  for (const Tie &tie : ties)
+    results.push_back(tie.output);
+  return results;
 }
 
 Expected<Cut> latebind::onnx::cutGraph(const GraphProto &graph,

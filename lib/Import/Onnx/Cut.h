@@ -18,8 +18,18 @@ struct Cut {
     std::optional<graph::Extents> shape;
   };
 
+  /// An input that an earlier call's output takes the place of.
+  struct Tie {
+    Input input;
+    llvm::StringRef output;
+  };
+
+  /// Returns the outputs, and then those of the ties.
+  Names getResults() const;
+
   std::vector<Input> inputs;
   Names outputs;
+  std::vector<Tie> ties;
   /// The tensors that are made constant, each with its name.
   std::vector<TensorProto> constants;
   Nodes nodes;

@@ -4,6 +4,7 @@
 
 #include "Cut.h"
 #include "Ops/OpTable.h"
+#include "State.h"
 #include "Translator.h"
 
 #include "latebind/Support/MlirTypes.h"
@@ -28,16 +29,19 @@ std::vector<std::string> latebind::onnx::listExternalFiles(StringRef path) {
   return file ? file->listExternalFiles() : std::vector<std::string>();
 }
 
-static void buildEntry(const Cut &cut, Translator &translator,
-                       ModelBuilder &model) {
+static void buildEntry(const Cut &cut, int64_t cacheLength,
+                       Translator &translator, ModelBuilder &model) {
   Scope scope = translator.getMainScope();
-  scope.outputs = cut.outputs;
+  scope.outputs = cut.getResults();
   model.beginEntry("main");
   for (const Cut::Input &input : cut.inputs)
     scope.names[input.name] = model.addInput(
         input.name,
         getModelType(translator.getBuilder().getContext(), input.dtype),
         input.shape);
+  State state(translator.getBuilder(), model, cacheLength);
+  for (const Cut::Tie &tie : cut.ties)
+    scope.names[tie.input.name] = state.load(tie.input);
   for (const TensorProto &tensor : cut.constants)
     scope.names[tensor.name()] = Stored{&tensor, /*isInitializer=*/false};
 
@@ -46,6 +50,7 @@ static void buildEntry(const Cut &cut, Translator &translator,
   SmallVector<ModelBuilder::Output, 2> outputs;
   for (auto [name, result] : llvm::zip(cut.outputs, results))
     outputs.emplace_back(name, result);
+  state.store(ArrayRef(results).drop_front(outputs.size()));
   model.endEntry(outputs);
 }
 
@@ -53,6 +58,10 @@ FailureOr<ImportedModel>
 latebind::onnx::importModel(StringRef path, const ImportOptions &options,
                             MLIRContext &context) {
   Location nowhere = UnknownLoc::get(&context);
+  if (!llvm::isUInt<31>(options.cacheLength) ||
+      (options.cacheLength && options.states.empty()))
+    return emitError(nowhere,
+                     "--cache-length needs a --state, and a size below 2^31");
   llvm::Expected<ModelFile> file = ModelFile::open(path);
   if (!file)
     return emitError(nowhere, toString(file.takeError()));
@@ -66,7 +75,7 @@ latebind::onnx::importModel(StringRef path, const ImportOptions &options,
   Initializers initializers(*file, builder, model);
   Translator translator(file->getModel(), builder, initializers);
   translator.refuseUnsupported(cut->nodes);
-  buildEntry(*cut, translator, model);
+  buildEntry(*cut, options.cacheLength, translator, model);
   if (std::optional<BuildError> error = builder.takeError()) {
     InFlightDiagnostic diagnostic = emitError(nowhere) << path << ": ";
     if (const NodeProto *node = translator.findNode(error->location))

@@ -93,6 +93,8 @@ def compile_as_asked(arguments: argparse.Namespace, library: PathLike, **options
             plain_loops=arguments.plain_loops,
             outputs=arguments.output,
             constants=arguments.set,
+            state=arguments.state,
+            cache_length=arguments.cache_length,
             signature=arguments.signature,
             trust_code=arguments.trust_code,
             custom_objects=arguments.custom_objects,

@@ -31,6 +31,14 @@ def add_source_arguments(parser: argparse.ArgumentParser, description: str) -> N
         help="make a tensor a constant, such as is_training=false",
     )
     add(
+        "--state",
+        action="append",
+        default=[],
+        metavar="INPUT=OUTPUT",
+        help="keep an output of an ONNX model as the next call's input; both may have a *",
+    )
+    add("--cache-length", type=int, default=0, metavar="N", help="the most that it may grow to")
+    add(
         "--signature",
         action="append",
         default=[],

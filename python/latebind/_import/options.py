@@ -20,6 +20,8 @@ class Flags:
     signature: list[str]
     trust_code: bool
     custom_objects: PathLike | None
+    state: list[str]
+    cache_length: int
 
     def __post_init__(self) -> None:
         if self.weights == "":
@@ -33,6 +35,9 @@ class Flags:
 
     def refuse_saved_model_flags(self) -> None:
         self.refuse(["signature"], "is only for a SavedModel")
+
+    def refuse_onnx_flags(self) -> None:
+        self.refuse(["state", "cache_length"], "is only for an ONNX file")
 
     def refuse_keras_flags(self) -> None:
         self.refuse(["trust_code", "custom_objects"], "is only for a Keras file")

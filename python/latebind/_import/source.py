@@ -65,6 +65,7 @@ def open_source(model: PathLike | Borrowed | Exportable, flags: Flags) -> Source
         )
     assert not isinstance(model, Borrowed)
     flags.refuse(["output", "set"], f"is only for {IMPORTED_FORMATS}")
+    flags.refuse_onnx_flags()
     flags.refuse_saved_model_flags()
     flags.refuse_keras_flags()
     return Source(model, flags.input, open_weights(flags.weights, model, flags.input))

@@ -24,6 +24,7 @@ class Imported(Generic[Model, Cuts]):
 
 
 def import_model(importer: Importer[Model, Cuts], flags: Flags) -> Imported[Model, Cuts]:
+    flags.refuse_onnx_flags()
     importer.refuse_flags(flags)
     options = read_options(flags)
     with importer.running():

@@ -306,3 +306,43 @@ def test_bad_files(tmp_path):
         (tmp_path / "model.onnx").write_bytes(contents)
         with pytest.raises(CompileError, match=message):
             latebind.compile(tmp_path / "model.onnx", tmp_path / "libmodel.so")
+
+
+def test_state_of_static_shape(build):
+    model = make("""g (float[n, 2] x, float[n, 2] sum) => (float[n, 2] next, float[n, 2] y) {
+      next = Add (sum, x)
+      y = Neg (next)
+    }""")
+    with pytest.raises(CompileError, match="the state 'sum' has dynamic dims"):
+        build(model, state={"sum": "next"})
+    library, x = build(model, True, state={"sum": "next"}, inputs={"x": [1, 2]}), data(1, 2)
+    assert build.compiled.signatures == ["main(x: float32[1, 2]) -> y: float32[1, 2]"]
+    assert build.compiled.check.startswith("Matches")
+    np.testing.assert_array_equal([library(x)["y"], library(x)["y"]], [-x, -2 * x])
+
+
+def make_decoder(join):
+    return make(
+        f"""g (float[1, 2, n, 64] x, float[1, 2, past, 64] past_k, float[1, 2, past, 64] past_v)
+            => (float[?, ?, ?, ?] y, float[?, ?, ?, ?] present_k, float[?, ?, ?, ?] present_v) {{
+          v = Tanh (x)
+          present_k = Concat <axis = 2> (past_k, x)
+          present_v = Concat <axis = -2> ({join})
+          y = Attention (x, present_k, present_v)
+        }}""",
+        opset=23,
+    )
+
+
+@pytest.mark.parametrize("join", ["past_v, v", "v, past_v"])
+def test_a_cache_grows(build, join):
+    options = {"state": {"past_*": "present_*"}, "cache_length": 40}
+    library, whole = build(make_decoder(join), True, **options), build(make_decoder(join))
+    past = [data(1, 2, 0, 64)] * 2
+    for x in data(1, 2, 30, 64), data(1, 2, 1, 64), data(1, 2, 9, 64):
+        want, *past = whole(x, *past).values()
+        np.testing.assert_allclose(library(x)["y"], want, 1e-5, 1e-5)
+    with pytest.raises(InvalidArgumentError, match="has room for only 40"):
+        library(data(1, 2, 1, 64))
+    library.reset_state()
+    assert library(data(1, 2, 40, 64))["y"].shape == (1, 2, 40, 64)

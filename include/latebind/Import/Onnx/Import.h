@@ -17,6 +17,11 @@ struct ImportOptions {
   std::vector<std::string> outputs;
   /// Each is NAME=VALUE, with the value in JSON.
   std::vector<std::string> constants;
+  /// Each is INPUT=OUTPUT, where both may have one "*". The instance keeps the
+  /// output, and the next call takes it as the input.
+  std::vector<std::string> states;
+  /// The most that a state with one dynamic dim may grow to, or 0.
+  int64_t cacheLength = 0;
 };
 
 struct ImportedModel {

@@ -40,7 +40,8 @@ LogicalResult ResizeOp::verify() {
 InferredFacts ResizeOp::inferFacts(ShapeSolver &solver,
                                    ArrayRef<TensorFacts> operands) {
   InferredFacts result =
-      inferResize(solver, operands[0], operands[1], getAxes());
+      inferResize(solver, operands[0], operands[1], getAxes(),
+                  /*mayBeEmpty=*/!getMapping().empty());
   if (failed(result) || !result->hasRank() || getMapping().empty())
     return result;
   auto lengths = llvm::map_to_vector<3>(getAxes(), [&](int64_t axis) {

@@ -223,10 +223,9 @@ Tensor ResizeTranslation::finish() {
   });
   if (resized.empty())
     return x;
-  llvm::stable_sort(resized,
-                    [](const ResizedAxis &first, const ResizedAxis &second) {
-                      return first.axis < second.axis;
-                    });
+  llvm::sort(resized, [](const ResizedAxis &first, const ResizedAxis &second) {
+    return first.axis < second.axis;
+  });
 
   Integers changed;
   SizeList sizes;

@@ -323,6 +323,16 @@ Tensor Pooler::takeNorms(double order) {
       1 / order));
 }
 
+static Tensor translateAveragePool(Node &n) {
+  bool countsPadding = n.getFlag("count_include_pad");
+  bool isDilated = llvm::any_of(n.findInts("dilations").value_or(Integers()),
+                                [](int64_t step) { return step != 1; });
+  n.require(!(countsPadding && isDilated && n.getFlag("ceil_mode")),
+            "dilations, ceil_mode and count_include_pad cannot be combined, "
+            "since ONNX and ONNX Runtime then divide by different counts");
+  return Pooler(n).takeMeans(countsPadding);
+}
+
 static Data translateMaxPool(Node &n) {
   Pooler pooler(n);
   bool isColumnMajor = n.getFlag("storage_order");
@@ -380,9 +390,7 @@ static Tensor poolGlobally(Node &n, Reduction kind) {
 }
 
 void latebind::onnx::addWindowOps(OpTable &ops) {
-  ops.add("AveragePool", [](Node &n) {
-    return Pooler(n).takeMeans(n.getFlag("count_include_pad"));
-  });
+  ops.add("AveragePool", translateAveragePool);
   ops.add("CausalConvWithState", translateCausalConv);
   ops.add("Col2Im", translateCol2Im);
   ops.add("Conv", translateConv);

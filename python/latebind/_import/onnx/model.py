@@ -39,7 +39,10 @@ class OnnxModel:
     def build(self) -> Model:
         from ..._compiler import import_onnx
 
-        return import_onnx(self.path, self.flags.input, self.flags.output, self.flags.set)
+        flags = self.flags
+        return import_onnx(
+            self.path, flags.input, flags.output, flags.set, flags.state, flags.cache_length
+        )
 
     def save(self, path: Path) -> list[Path]:
         from ..._compiler import move_weights
@@ -55,7 +58,7 @@ class OnnxModel:
 
     def get_original(self, weights: Arrays) -> Original:
         """`weights` replace the initializers of the same names."""
-        arguments = self.path, self.flags.output, self.flags.set, weights
+        arguments = self.path, self.flags, weights
         return Original(
             "ONNX Runtime",
             lambda: contextlib.closing(RemoteReference({}, OnnxReference, *arguments)),

@@ -11,28 +11,34 @@ from typing import Any
 import numpy as np
 
 from ..check.reference import Arrays, Call, Rejected, TimedOut, Traits, Unavailable
+from ..options import Flags
 
 _RANDOM = re.compile(r"Random.*|Bernoulli|Multinomial")
 _LOOSE_ON_NAN = re.compile(r".*(Max|Min).*|TopK|Clip|Relu|Hard.*|Unique|Resize|GridSample|Cast.*")
 
 
 class OnnxReference:
-    def __init__(
-        self, path: Path, outputs: Sequence[str], constants: Sequence[str], weights: Arrays
-    ) -> None:
+    def __init__(self, path: Path, flags: Flags, weights: Arrays) -> None:
         if not all(map(importlib.util.find_spec, ("onnx", "onnxruntime"))):
             raise Unavailable("it is not installed; run pip install 'latebind[onnx]'")
         import onnx
 
         from .graphs import get_dtype, replace_initializers
+        from .state import make_first_state, tie_states
 
         self._folder = path.parent
         self._model = onnx.load(path, format="protobuf", load_external_data=False)
         replace_initializers(self._model.graph, weights)
-        self._outputs = list(outputs) or [x.name for x in self._model.graph.output]
+        graph = self._model.graph
+        self._ties = tie_states(graph, flags.state)
+        self._first_state = make_first_state(graph, self._ties, flags.input)
+        self._cache_length = flags.cache_length
+        self._outputs = flags.output or [
+            x.name for x in graph.output if x.name not in self._ties.values()
+        ]
         self._constants = {
-            name: np.array(json.loads(text.lower()), get_dtype(self._model.graph, name))
-            for name, _, text in (flag.rpartition("=") for flag in constants)
+            name: np.array(json.loads(text.lower()), get_dtype(graph, name))
+            for name, _, text in (flag.rpartition("=") for flag in flags.set)
         }
         self._sessions: dict[bool, Any] = {}
 
@@ -41,7 +47,7 @@ class OnnxReference:
 
         ops = list_ops(self._model)
         return Traits(
-            has_state=False,
+            has_state=bool(self._ties),
             is_random=any(map(_RANDOM.fullmatch, ops)),
             has_loops="Loop" in ops,
             is_loose_on_nan=any(map(_LOOSE_ON_NAN.fullmatch, ops)),
@@ -53,7 +59,7 @@ class OnnxReference:
         from .graphs import cut
         from .noise import add_noise
 
-        model = cut(self._model, feed, self._outputs)
+        model = cut(self._model, feed, list(dict.fromkeys([*self._outputs, *self._ties.values()])))
         options = onnxruntime.SessionOptions()
         options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
         options.add_session_config_entry(
@@ -65,24 +71,37 @@ class OnnxReference:
         except Exception as error:  # Its errors share no other base.
             raise Unavailable(str(error)) from None
 
+    def _keep(self, outputs: Arrays) -> Arrays:
+        """Returns the next state. Only a dim that starts empty may change."""
+        state = {name: outputs[output] for name, output in self._ties.items()}
+        for name, array in state.items():
+            sizes = zip(self._first_state[name].shape, array.shape, strict=True)
+            if any(size != first if first else size > self._cache_length for first, size in sizes):
+                raise ValueError(f"the state '{name}' cannot have shape {array.shape}")
+        return state
+
     def _run(self, calls: Sequence[Call], seconds: float | None, is_noisy: bool) -> list[Arrays]:
         import onnxruntime
 
-        feeds = [call.inputs | self._constants for call in calls]
+        feeds, state = [call.inputs | self._constants for call in calls], self._first_state
         if is_noisy not in self._sessions:
-            self._sessions[is_noisy] = self._start(feeds[0], is_noisy)
+            self._sessions[is_noisy] = self._start(feeds[0] | state, is_noisy)
         session, options = self._sessions[is_noisy], onnxruntime.RunOptions()
         timer = threading.Timer(
             seconds or threading.TIMEOUT_MAX, setattr, (options, "terminate", True)
         )
         timer.start()
+        names, results = [x.name for x in session.get_outputs()], []
         try:
-            results = [session.run(None, feed, options) for feed in feeds]
+            for feed in feeds:
+                arrays = dict(zip(names, session.run(None, feed | state, options), strict=True))
+                state = self._keep(arrays)
+                results.append({name: arrays[name] for name in self._outputs})
         except Exception as error:
             raise TimedOut if options.terminate else Rejected(str(error)) from None
         finally:
             timer.cancel()
-        return [dict(zip(self._outputs, arrays, strict=True)) for arrays in results]
+        return results
 
     def run(self, calls: Sequence[Call], seconds: float | None) -> list[Arrays]:
         return self._run(calls, seconds, is_noisy=False)

@@ -20,6 +20,7 @@ def Late_ResizeOp : Late_TensorOp<"resize", [
 
     For any other mapping, `at` has a vector for each axis with the place of
     each new pixel, and then one vector with the factor that each axis grows by.
+    The new sizes may then be 0.
 
     The method says how its value is found. All but `nearest` take floats.
 
