@@ -16,6 +16,7 @@ from pathlib import Path
 
 import latebind
 import onnx
+from latebind._core.errors import CompileError
 from onnx import numpy_helper
 from onnx.backend.test.loader import load_model_tests
 
@@ -82,7 +83,7 @@ def survives(path):
         signal.alarm(SECONDS_PER_MODEL)
         try:
             latebind.compile(path, path.with_suffix(".mlir"), emit="linalg")
-        except latebind.errors.CompileError:
+        except CompileError:
             pass
         except BaseException:
             traceback.print_exc()

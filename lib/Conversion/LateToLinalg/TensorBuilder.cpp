@@ -44,9 +44,17 @@ Tensor TensorBuilder::full(Dims shape, DType dtype, Value element) {
   return result;
 }
 
+/// Whether two shapes with equally many elements must be equal: they differ in
+/// one dynamic dim at most, and the others are static and not 0.
+static bool mustBeEqual(ArrayRef<Dim> first, ArrayRef<Dim> second) {
+  SmallVector<int64_t> sizes = getStaticShape(first);
+  return sizes == getStaticShape(second) && !llvm::is_contained(sizes, 0) &&
+         llvm::count_if(sizes, ShapedType::isDynamic) <= 1;
+}
+
 Tensor TensorBuilder::reshape(const Tensor &input, Dims shape) {
-  if (input.dims == shape)
-    return input;
+  if (input.dims == shape || mustBeEqual(input.dims, shape))
+    return wrap(input.value, std::move(shape), input.dtype);
   Value value =
       native::ReshapeOp::create(builder, input.value, getSizes(shape));
   return wrap(value, std::move(shape), input.dtype);

@@ -24,6 +24,7 @@ latebind_library(LatebindOnnx PRECOMPILED
   Ops/Conventions.cpp
   Ops/Creation.cpp
   Ops/Elementwise.cpp
+  Ops/Idioms.cpp
   Ops/Images.cpp
   Ops/Indexing.cpp
   Ops/Losses.cpp

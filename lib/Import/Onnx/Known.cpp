@@ -21,24 +21,18 @@ static DenseElementsAttr findSmallConstant(Tensor x) {
 }
 
 std::optional<SmallVector<int64_t>> latebind::onnx::findIntegers(Tensor x) {
-  if (const std::optional<Dims> &elements = x.getFacts().elements) {
-    SmallVector<int64_t> numbers;
-    for (const Dim &element : *elements) {
-      if (!element.getConstant())
-        return std::nullopt;
-      numbers.push_back(*element.getConstant());
-    }
-    return numbers;
-  }
-  auto constant =
-      dyn_cast_if_present<DenseIntElementsAttr>(findSmallConstant(x));
-  if (!constant)
+  if (auto constant =
+          dyn_cast_if_present<DenseIntElementsAttr>(findSmallConstant(x)))
+    return llvm::map_to_vector(constant, [](const APInt &number) {
+      return number.getBitWidth() > 8
+                 ? number.getSExtValue()
+                 : static_cast<int64_t>(number.getZExtValue());
+    });
+  const std::optional<Dims> &elements = x.getFacts().elements;
+  if (!elements || !llvm::all_of(*elements, std::mem_fn(&Dim::getConstant)))
     return std::nullopt;
-  return llvm::map_to_vector(constant, [](const APInt &number) {
-    return number.getBitWidth() > 8
-               ? number.getSExtValue()
-               : static_cast<int64_t>(number.getZExtValue());
-  });
+  return llvm::map_to_vector(
+      *elements, [](const Dim &element) { return *element.getConstant(); });
 }
 
 std::optional<SmallVector<double>> latebind::onnx::findFloats(Tensor x) {

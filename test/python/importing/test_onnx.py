@@ -10,8 +10,9 @@ import numpy as np
 import onnx
 import onnxruntime
 import pytest
+from latebind._core.errors import CompileError
 from latebind._import.onnx.document import document
-from latebind.errors import CompileError, InvalidArgumentError
+from latebind.errors import InvalidArgumentError
 from onnx import numpy_helper, parser
 from safetensors.numpy import save_file
 
@@ -159,7 +160,7 @@ def test_branches_that_differ_in_rank(build):
     library, x = build(model), data(2, 4, 1)
     weights = numpy_helper.to_array(model.graph.initializer[0])
     np.testing.assert_allclose(library(x)["y"], weights @ x[..., 0].T, 1e-5, 1e-5)
-    with pytest.raises(InvalidArgumentError, match="take a branch that could not be compiled"):
+    with pytest.raises(InvalidArgumentError, match=r"must be \[n, 4, 1\]"):
         library(data(2, 4, 3))
 
 

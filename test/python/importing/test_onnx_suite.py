@@ -9,6 +9,7 @@ import numpy as np
 import onnx
 import pytest
 from latebind._compiler import list_onnx_ops
+from latebind._core.errors import CompileError
 from onnx import numpy_helper
 from onnx.backend.test.loader import load_model_tests
 
@@ -56,7 +57,7 @@ def run(model, inputs, folder):
         library = folder / "libmodel.so"
         try:
             latebind.compile(folder / "model.onnx", library, constants=constants, verify=False)
-        except latebind.errors.CompileError:
+        except CompileError:
             continue
         given = {name: x for name, x in arrays.items() if name not in constants}
         return list(latebind.load(library)(**given).values())

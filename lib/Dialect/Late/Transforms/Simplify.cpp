@@ -210,6 +210,38 @@ struct FoldViewOfConstant : OpInterfaceRewritePattern<ShapeRuleOpInterface> {
   }
 };
 
+/// Makes a scalar of a constant of one element that is broadcast, since that is
+/// the form that other patterns know.
+struct BroadcastScalars : OpTraitRewritePattern<Pointwise> {
+  using OpTraitRewritePattern::OpTraitRewritePattern;
+
+  LogicalResult matchAndRewrite(Operation *op,
+                                PatternRewriter &rewriter) const override {
+    auto getRank = [](Value value) {
+      auto type = dyn_cast<RankedTensorType>(value.getType());
+      return type ? type.getRank() : 0;
+    };
+    for (OpOperand &operand : op->getOpOperands()) {
+      auto constant = operand.get().getDefiningOp<ConstantOp>();
+      auto givesRank = [&](Value other) {
+        return other != operand.get() &&
+               getRank(other) >= getRank(operand.get());
+      };
+      if (!constant || getRank(constant) == 0 ||
+          constant.getType().getNumElements() != 1 ||
+          llvm::none_of(op->getOperands(), givesRank))
+        continue;
+      Value scalar = ConstantOp::create(
+          rewriter, constant.getLoc(),
+          reshapeElements(constant.getValue(),
+                          constant.getType().clone(ArrayRef<int64_t>())));
+      rewriter.modifyOpInPlace(op, [&] { operand.set(scalar); });
+      return success();
+    }
+    return failure();
+  }
+};
+
 /// Moves an elementwise op ahead of a reshape, next to what it can fuse with.
 /// Keras spells a 1-D convolution with such a reshape before its bias.
 struct HoistAboveView : OpTraitRewritePattern<Pointwise> {
@@ -266,7 +298,8 @@ struct Simplify : latebind::late::impl::SimplifyPassBase<Simplify> {
     }
 
     RewritePatternSet patterns(&getContext());
-    patterns.add<FoldViewOfConstant, HoistAboveView>(&getContext());
+    patterns.add<BroadcastScalars, FoldViewOfConstant, HoistAboveView>(
+        &getContext());
     patterns.add(eraseStopGradient)
         .add(inlineKnownBranch)
         .add(absorbTransposedWeights)

@@ -2,6 +2,7 @@
 
 #include "../Known.h"
 #include "Conventions.h"
+#include "Idioms.h"
 #include "OpTable.h"
 
 #include "latebind/Dialect/Late/Builder/Activations.h"
@@ -218,6 +219,8 @@ void latebind::onnx::addElementwiseOps(OpTable &ops) {
   ops.add("Or", [](Node &n) { return foldOr(n[0], n[1]); });
   ops.add("Pow", translatePow);
   ops.add("Reciprocal", [](Node &n) { return 1 / n[0]; });
-  ops.add("Where", [](Node &n) { return foldSelect(n[0], n[1], n[2]); });
+  ops.add("Where", [](Node &n) {
+    return simplifyGuardedSoftmax(foldSelect(n[0], n[1], n[2]));
+  });
   addActivations(ops);
 }

@@ -1,6 +1,7 @@
 //===- Shapes.cpp - Reshapes, slices and pads -----------------------------===//
 
 #include "Conventions.h"
+#include "Idioms.h"
 #include "OpTable.h"
 
 #include "latebind/Dialect/Late/Builder/Creation.h"
@@ -31,7 +32,7 @@ static Tensor translateReshape(Node &n) {
   Tensor x = n[0], shape = n[1];
   const std::optional<Dims> &elements = shape.getFacts().elements;
   if (n.getFlag("allowzero") || (elements && !llvm::is_contained(*elements, 0)))
-    return reshape(x, shape);
+    return simplifyReshapedTranspose(reshape(x, shape));
   SizeList sizes = getSizes(n, 1);
   for (auto [axis, size] :
        llvm::enumerate(MutableArrayRef(sizes).take_front(x.getRank()))) {

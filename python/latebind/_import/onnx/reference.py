@@ -14,7 +14,9 @@ from ..check.reference import Arrays, Call, Rejected, TimedOut, Traits, Unavaila
 from ..options import Flags
 
 _RANDOM = re.compile(r"Random.*|Bernoulli|Multinomial")
-_LOOSE_ON_NAN = re.compile(r".*(Max|Min).*|TopK|Clip|Relu|Hard.*|Unique|Resize|GridSample|Cast.*")
+_LOOSE_ON_NAN = re.compile(
+    r".*(Max|Min).*|TopK|Clip|Relu|Hard.*|Unique|Resize|GridSample|Cast.*|IsNaN"
+)
 
 
 class OnnxReference:

@@ -283,7 +283,7 @@ static void buildAttention(Match &m, Scores scores, Value products,
   Value query = buildArranged(b, scores.query);
   int64_t headsPerKey =
       takeGroupedHeads(m.shapes, query, scores.key, mixture.value);
-  Value key = buildArranged(b, scores.key);
+  Value key = buildArranged(b, mergeTransposes(scores.key));
   Value value = buildArranged(b, mixture.value);
 
   // A mask that has sizes of its own may turn out to broadcast the products.
@@ -365,6 +365,23 @@ static Value takeMaskedSoftmax(Match &m, Value weights, Weighting &weighting) {
   return before->shown;
 }
 
+/// Takes a number that multiplies an operand of the first product, and returns
+/// it. PyTorch scales both by the root of the scale.
+static double takeOperandScale(Match &m, Arranged &x) {
+  double scale = 1;
+  m.tryTo([&] {
+    Product product = m.takeProduct(x.tensor);
+    if (product.factors.size() != 1 || !product.divisors.empty() ||
+        !m.arePrivate() || !(std::abs(std::log2(product.coefficient)) < 16) ||
+        m.shapes.get(product.factors.front()) != m.shapes.get(x.tensor))
+      return false;
+    x.tensor = product.factors.front();
+    scale = product.coefficient;
+    return true;
+  });
+  return scale;
+}
+
 bool late::raiseAttention(Match &m) {
   std::optional<Mixture> mixture = takeMixture(m);
   Weighting weighting;
@@ -384,7 +401,8 @@ bool late::raiseAttention(Match &m) {
     std::optional<Scores> scores = takeScores(m, products);
     if (!scores || !m.arePrivate())
       return false;
-    weighting.scale = product.coefficient;
+    weighting.scale = product.coefficient * takeOperandScale(m, scores->query) *
+                      takeOperandScale(m, scores->key);
     weighting.bias = bias;
     buildAttention(m, *scores, products, weighting, *mixture);
     return true;
