@@ -42,7 +42,12 @@ std::optional<CopiedSlice> CopiedSlice::match(Value tensor) {
          !findIndexInput(op, offset)))
       return std::nullopt;
     slice.offsets.push_back(offset);
-    slice.dropped[dim] = !loop;
+    // A loop of one turn leaves only its offset.
+    bool isUnitLoop =
+        !loop && read.getIndices().size() - dim == op.getNumLoops() - loops &&
+        op.getStaticLoopRanges()[loops] == 1;
+    loops += isUnitLoop;
+    slice.dropped[dim] = !loop && !isUnitLoop;
   }
   return loops == op.getNumLoops() ? std::optional(slice) : std::nullopt;
 }
