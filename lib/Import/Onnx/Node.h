@@ -6,6 +6,7 @@
 #include "Order.h"
 
 #include "latebind/Dialect/Late/Builder/Movement.h"
+#include "latebind/Dialect/Late/Builder/TensorList.h"
 
 #include "llvm/ADT/SmallBitVector.h"
 
@@ -17,7 +18,8 @@ using graph::Tensor;
 using graph::Tensors;
 using Integers = mlir::SmallVector<int64_t>;
 
-/// The length of a sequence is known at compile time.
+/// A sequence whose length is known at compile time. Any other is a
+/// `TensorList`, whose items must have one shape.
 struct Sequence {
   std::vector<Tensor> items;
 };
@@ -29,7 +31,13 @@ struct Stored {
 };
 
 /// What a name stands for. An optional value that is absent is `monostate`.
-using Datum = std::variant<std::monostate, Tensor, Stored, Sequence>;
+using Datum =
+    std::variant<std::monostate, Tensor, Stored, Sequence, graph::TensorList>;
+
+inline bool isSequence(const Datum &datum) {
+  return std::holds_alternative<Sequence>(datum) ||
+         std::holds_alternative<graph::TensorList>(datum);
+}
 
 /// The inputs or outputs of a node or a graph.
 struct Data : mlir::SmallVector<Datum, 2> {

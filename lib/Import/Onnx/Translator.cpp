@@ -116,11 +116,10 @@ Tensor Translator::toTensor(const Datum &datum) {
   if (const auto *stored = std::get_if<Stored>(&datum))
     return stored->isInitializer ? initializers.use(*stored->tensor)
                                  : initializers.useAsConstant(*stored->tensor);
-  return builder.fail(BuildError::Kind::Argument,
-                      Twine(std::holds_alternative<Sequence>(datum)
-                                ? "a sequence"
-                                : "an absent value") +
-                          " is given where only a tensor is supported");
+  return builder.fail(
+      BuildError::Kind::Argument,
+      Twine(isSequence(datum) ? "a sequence" : "an absent value") +
+          " is given where only a tensor is supported");
 }
 
 Tensors Translator::toTensors(const Data &data) {

@@ -347,3 +347,72 @@ def test_a_cache_grows(build, join):
         library(data(1, 2, 1, 64))
     library.reset_state()
     assert library(data(1, 2, 40, 64))["y"].shape == (1, 2, 40, 64)
+
+
+@pytest.mark.parametrize(
+    ("op", "gates", "attributes"),
+    [
+        ("LSTM", 4, 'activations = ["HardSigmoid", "Tanh", "Softsign"], clip = 0.7'),
+        (
+            "GRU",
+            3,
+            'activations = ["HardSigmoid", "Elu"], activation_alpha = [0.3, 0.5], activation_beta = [0.4]',
+        ),
+        ("RNN", 1, 'activations = ["LeakyRelu"], activation_alpha = [0.1], direction = "reverse"'),
+    ],
+)
+def test_recurrent_activations(build, op, gates, attributes):
+    model = make(
+        f"""g (float[t, n, 2] x, int32[n] lengths) => (float[?, ?, ?, ?] y, float[?, ?, ?] h) {{
+          y, h = {op} <hidden_size = 3, {attributes}> (x, w, r, b, lengths)
+        }}""",
+        w=data(1, 3 * gates, 2),
+        r=data(1, 3 * gates, 3),
+        b=data(1, 6 * gates),
+    )
+    compare(build(model), model, [data(4, 2, 2), np.int32([4, 2])])
+
+
+def test_a_loop_fills_a_sequence(build):
+    model = make("""g (float[2, t] x) => (float[?, ?] y) {
+      columns = SplitToSequence <axis = 1> (x)
+      count = SequenceLength (columns)
+      none = SequenceEmpty ()
+      yes = Constant <value = bool {1}> ()
+      all = Loop (count, yes, none) <body = b (int64 i, bool c, seq(float[?, ?]) s) => (bool on, seq(float[?, ?]) next) {
+        column = SequenceAt (columns, i)
+        item = Exp (column)
+        next = SequenceInsert (s, item)
+        on = Identity (c)
+      }>
+      y = ConcatFromSequence <axis = 1> (all)
+    }""")
+    compare(build(model), model, [data(2, 5)], [data(2, 1)])
+
+
+def test_fused_attention_with_a_cache(build):
+    model = make(
+        """g (float[1, n, 64] x, float[1, 2, p, 16] k, float[1, 2, p, 16] v, int32[1] last, int32 total, int64[1, n] at)
+            => (float[?, ?, ?] y, float[?, ?, ?, ?] keys, float[?, ?, ?] z, float[?, ?, ?, ?] values) {
+          h = MatMul (x, w)
+          y, keys, unused = com.microsoft.GroupQueryAttention <num_heads = 4, kv_num_heads = 2, do_rotary = 1, local_window_size = 3>
+              (x, h, h, k, v, last, total, cos, sin)
+          turned = com.microsoft.RotaryEmbedding <interleaved = 1> (h, at, cos, sin)
+          z, other, values = com.microsoft.MultiHeadAttention <num_heads = 2, unidirectional = 1> (turned, h, h, , , , k, v)
+        }""",
+        w=data(64, 32) / 8,
+        cos=data(9, 8),
+        sin=data(9, 8),
+    )
+    calls = [
+        [
+            data(1, n, 64),
+            data(1, 2, p, 16),
+            data(1, 2, p, 16),
+            np.int32([p + n - 1]),
+            np.int32(p + n),
+            [np.arange(n) + p],
+        ]
+        for n, p in ((5, 0), (1, 5), (2, 4))
+    ]
+    compare(build(model), model, *calls)

@@ -2,6 +2,8 @@
 
 #include "latebind/Dialect/Late/Builder/Activations.h"
 
+#include "latebind/Dialect/Late/Builder/Elementwise.h"
+
 using namespace latebind;
 using namespace latebind::graph;
 using namespace latebind::late;
@@ -33,6 +35,10 @@ Tensor graph::gelu(Tensor x, bool approximate) {
 
 Tensor graph::silu(Tensor x) {
   return x.getBuilder().create<SiluOp>(x.getElementType(), x);
+}
+
+Tensor graph::hardSigmoid(Tensor x, double slope, double offset) {
+  return minimum(relu(x * slope + offset), 1);
 }
 
 Tensor graph::mish(Tensor x) {

@@ -49,22 +49,23 @@ Tensor graph::dense(Tensor x, Tensor kernel, std::optional<Tensor> bias) {
   return bias ? product + *bias : product;
 }
 
-LstmStep graph::lstmStep(ArrayRef<Tensor> gates, Tensor cell,
-                         std::optional<Tensor> peepholes,
-                         std::optional<double> cellClip) {
+static LstmStep takeLstmStep(ArrayRef<Tensor> gates, Tensor cell,
+                             std::optional<Tensor> peepholes,
+                             std::optional<double> cellClip,
+                             const CellActivations &activations) {
   assert(gates.size() == 4 && "an LSTM has four gates");
   auto open = [&](Tensor gate, int64_t peephole) {
     if (peepholes)
       gate = gate + cell * slice(*peepholes, Slice::at(peephole));
-    return sigmoid(gate);
+    return activations.gate(gate);
   };
   Tensor inputGate = open(gates[0], 0), forgetGate = open(gates[1], 1);
-  Tensor candidate = tanh(gates[2]);
+  Tensor candidate = activations.candidate(gates[2]);
   Tensor kept = forgetGate * cell;
   cell = kept + inputGate * candidate;
   if (cellClip)
     cell = maximum(minimum(cell, *cellClip), -*cellClip);
-  Tensor outputGate = open(gates[3], 2), squashed = tanh(cell);
+  Tensor outputGate = open(gates[3], 2), squashed = activations.cell(cell);
   return {inputGate, forgetGate,           candidate, outputGate, cell,
           squashed,  outputGate * squashed};
 }
@@ -120,4 +121,68 @@ Recurrence graph::recur(Tensor x, const RecurrentLayer &layer,
   });
   return {Tensors(ArrayRef(ends).drop_back(numSequences)),
           Tensors(ArrayRef(ends).take_back(numSequences))};
+}
+
+LstmStep graph::lstmStep(ArrayRef<Tensor> gates, Tensor cell,
+                         std::optional<Tensor> peepholes,
+                         std::optional<double> cellClip) {
+  return takeLstmStep(gates, cell, peepholes, cellClip, {});
+}
+
+/// Returns the columns of `count` gates, from the one numbered `first`.
+static Tensor takeGates(const RecurrentLayer &layer, Tensor x, int64_t first,
+                        int64_t count = 1) {
+  Tensor units = sizeOf(layer.recurrentKernel, 0), begin = units * first;
+  return sliceAxis(x, -1, Slice::range(begin, units * (first + count)));
+}
+
+Recurrence graph::recurAsLstm(Tensor x, const RecurrentLayer &layer,
+                              const LstmOptions &options, size_t numSequences,
+                              const CellActivations &activations) {
+  auto buildStep = [&](Tensor projected, ArrayRef<Tensor> states) {
+    Tensor sums = projected +
+                  dense(states[0], layer.recurrentKernel, layer.recurrentBias);
+    Tensors gates;
+    for (int64_t gate : llvm::seq(4))
+      gates.push_back(takeGates(layer, sums, gate));
+    LstmStep step = takeLstmStep(gates, states[1], options.peepholes,
+                                 options.cellClip, activations);
+    return Tensors{step.hidden, step.cell};
+  };
+  return recur(x, layer, {layer.hidden, options.cell}, numSequences, buildStep);
+}
+
+Recurrence graph::recurAsGru(Tensor x, const RecurrentLayer &layer,
+                             bool resetAfter, size_t numSequences,
+                             const CellActivations &activations) {
+  // The recurrent weights of some of the gates, which the loop must not slice.
+  auto takeWeights = [&](int64_t first, int64_t count) {
+    std::optional<Tensor> bias = layer.recurrentBias;
+    if (bias)
+      bias = takeGates(layer, *bias, first, count);
+    return std::pair(takeGates(layer, layer.recurrentKernel, first, count),
+                     bias);
+  };
+  auto beforeReset = resetAfter
+                         ? std::pair(layer.recurrentKernel, layer.recurrentBias)
+                         : takeWeights(0, 2);
+  auto afterReset = takeWeights(2, 1);
+
+  auto buildStep = [&](Tensor projected, ArrayRef<Tensor> states) {
+    Tensor hidden = states[0];
+    Tensor own = dense(hidden, beforeReset.first, beforeReset.second);
+    auto open = [&](int64_t gate) {
+      Tensor given = takeGates(layer, projected, gate);
+      return activations.gate(given + takeGates(layer, own, gate));
+    };
+    Tensor update = open(0), reset = open(1);
+    Tensor recalled =
+        resetAfter ? reset * takeGates(layer, own, 2)
+                   : dense(reset * hidden, afterReset.first, afterReset.second);
+    Tensor candidate =
+        activations.candidate(takeGates(layer, projected, 2) + recalled);
+    Tensor fresh = (1 - update) * candidate;
+    return Tensors{fresh + update * hidden};
+  };
+  return recur(x, layer, layer.hidden, numSequences, buildStep);
 }

@@ -225,39 +225,96 @@ static Tensors runLoop(Node &n, Tensor count, bool mayStop,
   return results;
 }
 
-static Tensors translateLoop(Node &n) {
-  GraphBuilder &builder = n.getBuilder();
-  const GraphProto &body = n.getGraph("body");
-  Tensor yes = Operand(true).build(builder, builder.getOpBuilder().getI1Type());
-  Tensors inits = {n.has(1) ? n.getScalar(1) : yes};
-  for (size_t input = 2; input < n.countInputs(); ++input)
-    inits.push_back(n[input]);
-  Tensor count =
-      n.has(0) ? n.getScalar(0) : integers(builder, getI64(n), {}, INT64_MAX);
-  Tensors results = runLoop(
-      n, count, /*mayStop=*/n.has(1) || !n.has(0), inits,
-      [&](Tensor turn, ArrayRef<Tensor> carried) {
-        Data inputs = turn;
-        inputs.append(carried.begin(), carried.end());
-        Tensors outputs = n.getTranslator().toTensors(
-            n.getTranslator().translateGraph(body, inputs, n.getScope()));
-        if (!outputs.empty())
-          outputs.front() = reshape(outputs.front(), Integers());
-        return outputs;
-      });
-  return Tensors(ArrayRef(results).drop_front(!results.empty()));
+namespace {
+
+/// The values that a `Loop` carries. A sequence goes round as a list's parts.
+class CarriedData {
+public:
+  /// `getFirstResults` gives what the first turn makes of `inits`, which shows
+  /// what an empty sequence will hold.
+  CarriedData(Node &n, const Data &inits, function_ref<Data()> getFirstResults);
+
+  /// Any data beyond the carried values must be tensors, and stay so.
+  Tensors pack(const Data &data) const;
+  Data unpack(ArrayRef<Tensor> parts) const;
+
+private:
+  Node &n;
+  SmallVector<TensorType> itemTypes;
+};
+
+} // namespace
+
+CarriedData::CarriedData(Node &n, const Data &inits,
+                         function_ref<Data()> getFirstResults)
+    : n(n), itemTypes(inits.size()) {
+  if (llvm::none_of(inits, isSequence))
+    return;
+  Draft draft(n.getBuilder(), [&](Block &) {
+    for (auto [type, init, result] :
+         llvm::zip(itemTypes, inits, getFirstResults()))
+      if (isSequence(init))
+        type = toList(n, result).itemType;
+    return Tensors();
+  });
+  if (draft.error)
+    draft.keep();
 }
 
-/// Takes the dim at `from` out, and puts it in at `to`.
-static Tensor moveAxis(Node &n, Tensor x, int64_t from, int64_t to) {
-  Integers order = getAxesFrom(x, 0);
-  from = n.wrapAxis(from, x.getRank());
-  to = n.wrapAxis(to, x.getRank());
-  if (n.getBuilder().hasError())
-    return x;
-  order.erase(order.begin() + from);
-  order.insert(order.begin() + to, from);
-  return permute(x, order);
+Tensors CarriedData::pack(const Data &data) const {
+  Tensors parts;
+  for (auto [position, datum] : llvm::enumerate(data))
+    if (position < itemTypes.size() && itemTypes[position])
+      llvm::append_range(parts,
+                         toList(n, datum, itemTypes[position]).getParts());
+    else
+      parts.push_back(n.getTranslator().toTensor(datum));
+  return parts;
+}
+
+Data CarriedData::unpack(ArrayRef<Tensor> parts) const {
+  Data data;
+  for (size_t position = 0; !parts.empty(); ++position) {
+    if (position < itemTypes.size() && itemTypes[position] &&
+        parts.size() >= 2) {
+      data.emplace_back(
+          toList(n, Sequence(), itemTypes[position]).withParts(parts));
+      parts = parts.drop_front(2);
+    } else {
+      data.emplace_back(parts.consume_front());
+    }
+  }
+  return data;
+}
+
+static Data translateLoop(Node &n) {
+  GraphBuilder &builder = n.getBuilder();
+  const GraphProto &body = n.getGraph("body");
+  Data inits =
+      n.has(1)
+          ? n.getScalar(1)
+          : Operand(true).build(builder, builder.getOpBuilder().getI1Type());
+  for (size_t input = 2; input < n.countInputs(); ++input)
+    inits.push_back(n.getDatum(input));
+  auto translateTurn = [&](Tensor turn, Data inputs) {
+    inputs.insert(inputs.begin(), turn);
+    Data outputs = n.getTranslator().translateGraph(body, inputs, n.getScope());
+    if (!outputs.empty())
+      outputs.front() =
+          reshape(n.getTranslator().toTensor(outputs.front()), Integers());
+    return outputs;
+  };
+  Tensor count =
+      n.has(0) ? n.getScalar(0) : integers(builder, getI64(n), {}, INT64_MAX);
+  CarriedData carried(n, inits, [&] {
+    return translateTurn(Operand(0).buildLike(count), inits);
+  });
+  Data results = carried.unpack(
+      runLoop(n, count, /*mayStop=*/n.has(1) || !n.has(0), carried.pack(inits),
+              [&](Tensor turn, ArrayRef<Tensor> parts) {
+                return carried.pack(translateTurn(turn, carried.unpack(parts)));
+              }));
+  return Data(results.begin() + !results.empty(), results.end());
 }
 
 static Tensors translateScan(Node &n) {

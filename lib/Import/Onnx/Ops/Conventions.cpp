@@ -36,6 +36,32 @@ Integers latebind::onnx::getAxesFrom(Tensor x, int64_t first) {
   return llvm::to_vector(llvm::seq(first, std::max(first, x.getRank())));
 }
 
+Tensor latebind::onnx::moveAxis(Node &node, Tensor x, int64_t from,
+                                int64_t to) {
+  Integers order = getAxesFrom(x, 0);
+  from = node.wrapAxis(from, x.getRank());
+  to = node.wrapAxis(to, x.getRank());
+  if (node.getBuilder().hasError())
+    return x;
+  order.erase(order.begin() + from);
+  order.insert(order.begin() + to, from);
+  return permute(x, order);
+}
+
+TensorList latebind::onnx::toList(Node &node, const Datum &sequence,
+                                  TensorType itemType) {
+  if (const auto *list = std::get_if<TensorList>(&sequence))
+    return list->growing();
+  const auto *known = std::get_if<Sequence>(&sequence);
+  if (node.require(known, "a sequence is needed") && !known->items.empty())
+    return TensorList::fromTensor(stack(known->items, 0), /*grows=*/true);
+  node.require(static_cast<bool>(itemType), "the sequence is empty");
+  return TensorList::reserve(Size(0).toScalar(node.getBuilder(), 32),
+                             itemType ? itemType
+                                      : RankedTensorType::get({}, getF32(node)),
+                             /*grows=*/true);
+}
+
 Tensor latebind::onnx::wrapIndices(Tensor indices, Tensor size) {
   if (isNonNegative(indices))
     return indices;

@@ -18,6 +18,13 @@ Tensor alongChannels(Tensor vector, Tensor x);
 /// Returns the axes from `first` to the last.
 Integers getAxesFrom(Tensor x, int64_t first);
 
+/// Takes the dim at `from` out, and puts it in at `to`.
+Tensor moveAxis(Node &node, Tensor x, int64_t from, int64_t to);
+/// Takes either kind of sequence. An empty one gets `itemType`, if that is
+/// given.
+graph::TensorList toList(Node &node, const Datum &sequence,
+                         mlir::TensorType itemType = {});
+
 /// Counts a negative index from the end of `size`, which broadcasts.
 Tensor wrapIndices(Tensor indices, Tensor size);
 /// Reads a vector whose length must be known at compile time.

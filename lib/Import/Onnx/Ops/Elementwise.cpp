@@ -65,10 +65,6 @@ static Tensor translateIsInf(Node &n) {
                    : x > kInfinity;
 }
 
-static Tensor hardSigmoid(Tensor x, double slope, double offset) {
-  return minimum(relu(x * slope + offset), 1);
-}
-
 static Tensor translateGelu(Node &n) {
   return gelu(n[0],
               n.choose<bool>("approximate", {{"none", false}, {"tanh", true}}));

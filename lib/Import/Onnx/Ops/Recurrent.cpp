@@ -8,6 +8,10 @@
 #include "latebind/Dialect/Late/Builder/Recurrent.h"
 #include "latebind/Dialect/Late/Builder/Slicing.h"
 
+#include "llvm/ADT/StringSwitch.h"
+
+#include <deque>
+
 using namespace mlir;
 using namespace latebind;
 using namespace latebind::graph;
@@ -56,20 +60,97 @@ static std::optional<Tensor> getFirstState(Node &n, size_t input,
                    Slice::at(direction));
 }
 
-/// Returns the activations that the node names, or none.
-static SmallVector<std::string> getActivations(Node &n) {
-  const AttributeProto *names =
-      n.findAttribute("activations", AttributeProto::STRINGS);
-  if (!names)
-    return {};
-  return llvm::map_to_vector(names->strings(),
-                             [](StringRef name) { return name.lower(); });
+namespace {
+
+/// The activations of a layer, in the order in which the node lists them.
+class ActivationList {
+public:
+  ActivationList(Node &n, ArrayRef<StringRef> usual);
+
+  /// Whether the dialect's own op computes the layer.
+  bool isUsual() const { return !clip && !hasOthers; }
+  /// Takes the next activation. Its input is clipped unless it is a cell's.
+  std::function<Tensor(Tensor)> take(bool isClipped = true);
+
+private:
+  std::function<Tensor(Tensor)> build(StringRef name);
+
+  Node &n;
+  ArrayRef<StringRef> usual;
+  std::vector<std::string> names;
+  /// Each activation takes from these what it has a use for.
+  std::deque<double> alphas, betas;
+  std::optional<double> clip;
+  size_t taken = 0;
+  bool hasOthers = false;
+};
+
+} // namespace
+
+ActivationList::ActivationList(Node &n, ArrayRef<StringRef> usual)
+    : n(n), usual(usual), clip(n.findFloat("clip")) {
+  if (const auto *list =
+          n.findAttribute("activations", AttributeProto::STRINGS))
+    for (StringRef name : list->strings()) {
+      hasOthers |= name.lower() != usual[names.size() % usual.size()];
+      names.push_back(name.lower());
+    }
+  for (auto [name, numbers] : {std::pair("activation_alpha", &alphas),
+                               std::pair("activation_beta", &betas)})
+    if (const auto *list = n.findAttribute(name, AttributeProto::FLOATS))
+      numbers->assign(list->floats().begin(), list->floats().end());
 }
 
-static void requireActivations(Node &n, ArrayRef<StringRef> usual) {
-  for (auto [position, name] : llvm::enumerate(getActivations(n)))
-    n.require(name == usual[position % usual.size()],
-              "the activation '" + name + "' is not implemented in this place");
+std::function<Tensor(Tensor)> ActivationList::build(StringRef name) {
+  auto takeNumber = [](std::deque<double> &numbers, double fallback) {
+    if (numbers.empty())
+      return fallback;
+    double number = numbers.front();
+    numbers.pop_front();
+    return number;
+  };
+  if (name == "hardsigmoid")
+    return [alpha = takeNumber(alphas, 0.2F), beta = takeNumber(betas, 0.5)](
+               Tensor x) { return hardSigmoid(x, alpha, beta); };
+  if (name == "affine")
+    return [alpha = takeNumber(alphas, 1),
+            beta = takeNumber(betas, 0)](Tensor x) { return alpha * x + beta; };
+  if (name == "scaledtanh")
+    return [alpha = takeNumber(alphas, 1), beta = takeNumber(betas, 1)](
+               Tensor x) { return alpha * tanh(beta * x); };
+  if (name == "leakyrelu")
+    return [alpha = takeNumber(alphas, 0.01F)](Tensor x) {
+      return leakyRelu(x, alpha);
+    };
+  if (name == "elu")
+    return [alpha = takeNumber(alphas, 1)](Tensor x) { return elu(x, alpha); };
+  auto plain = llvm::StringSwitch<Tensor (*)(Tensor)>(name)
+                   .Case("relu", relu)
+                   .Case("sigmoid", sigmoid)
+                   .Case("softplus", softplus)
+                   .Case("softsign", softsign)
+                   .Case("tanh", graph::tanh)
+                   .Default(nullptr);
+  return n.require(plain, "the activation '" + name + "' is not implemented")
+             ? plain
+             : relu;
+}
+
+std::function<Tensor(Tensor)> ActivationList::take(bool isClipped) {
+  size_t position = taken++;
+  auto apply = build(position < names.size() ? names[position]
+                                             : usual[position % usual.size()]);
+  if (!clip || !isClipped)
+    return apply;
+  return [apply, bound = *clip](Tensor x) {
+    return apply(maximum(minimum(x, bound), -bound));
+  };
+}
+
+static Tensors getResults(const Recurrence &run) {
+  Tensors results = run.sequences;
+  llvm::append_range(results, run.lastStates);
+  return results;
 }
 
 static Data translateLayer(Node &n, ArrayRef<int64_t> gateOrder,
@@ -118,7 +199,8 @@ static Data translateLayer(Node &n, ArrayRef<int64_t> gateOrder,
 }
 
 static Data translateLstm(Node &n) {
-  requireActivations(n, {"sigmoid", "tanh", "tanh"});
+  constexpr StringRef kUsual[] = {"sigmoid", "tanh", "tanh"};
+  ActivationList list(n, kUsual);
   n.require(!n.getFlag("input_forget"), "input_forget is not implemented");
   return translateLayer(
       n, {0, 2, 3, 1},
@@ -129,6 +211,10 @@ static Data translateLstm(Node &n) {
           options.peepholes = reshape(
               reorderGates(takeDirection(n[Peepholes], direction), {0, 2, 1}),
               {3, -1});
+        if (!list.isUsual())
+          return getResults(recurAsLstm(
+              x, layer, options, /*numSequences=*/1,
+              {list.take(), list.take(), list.take(/*isClipped=*/false)}));
         Tensors results = lstm(x, layer, options);
         results.pop_back();
         return results;
@@ -136,27 +222,26 @@ static Data translateLstm(Node &n) {
 }
 
 static Data translateGru(Node &n) {
-  requireActivations(n, {"sigmoid", "tanh"});
+  constexpr StringRef kUsual[] = {"sigmoid", "tanh"};
+  ActivationList list(n, kUsual);
+  bool resetsAfter = n.getFlag("linear_before_reset");
   return translateLayer(
       n, {0, 1, 2}, [&](Tensor x, const RecurrentLayer &layer, int64_t) {
-        return gru(x, layer, n.getFlag("linear_before_reset"));
+        return list.isUsual()
+                   ? gru(x, layer, resetsAfter)
+                   : getResults(recurAsGru(x, layer, resetsAfter,
+                                           /*numSequences=*/1,
+                                           {list.take(), list.take()}));
       });
 }
 
 static Data translateRnn(Node &n) {
-  SmallVector<std::string> names = getActivations(n);
-  names.resize(2, "tanh");
-  return translateLayer(
-      n, {0}, [&](Tensor x, const RecurrentLayer &layer, int64_t direction) {
-        return simpleRnn(x, layer, [&](Tensor sums) {
-          StringRef name = names[direction];
-          n.require(llvm::is_contained({"tanh", "relu", "sigmoid"}, name),
-                    "the activation '" + name + "' is not implemented");
-          return name == "relu"      ? relu(sums)
-                 : name == "sigmoid" ? sigmoid(sums)
-                                     : tanh(sums);
-        });
-      });
+  constexpr StringRef kUsual[] = {"tanh"};
+  ActivationList list(n, kUsual);
+  return translateLayer(n, {0},
+                        [&](Tensor x, const RecurrentLayer &layer, int64_t) {
+                          return simpleRnn(x, layer, list.take());
+                        });
 }
 
 void latebind::onnx::addRecurrentOps(OpTable &ops) {

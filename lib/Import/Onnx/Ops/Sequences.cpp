@@ -1,5 +1,6 @@
 //===- Sequences.cpp - Sequences and optional values ----------------------===//
 
+#include "../Known.h"
 #include "Conventions.h"
 #include "OpTable.h"
 
@@ -14,9 +15,15 @@ using namespace latebind::onnx;
 static Sequence getSequence(Node &n) {
   Datum datum = n.getDatum(0);
   auto *sequence = std::get_if<Sequence>(&datum);
-  return n.require(sequence, "input 0 must be a sequence")
+  return n.require(
+             sequence,
+             "input 0 must be a sequence whose length is known at compile time")
              ? std::move(*sequence)
              : Sequence();
+}
+
+static bool hasKnownLength(Node &n) {
+  return std::holds_alternative<Sequence>(n.getDatum(0));
 }
 
 static Data toSequence(const Tensors &items) {
@@ -39,12 +46,18 @@ static std::optional<int64_t> getPosition(Node &n, size_t input,
 }
 
 static Data translateSequenceAt(Node &n) {
+  if (!hasKnownLength(n) || !findIntegers(n[1])) {
+    TensorList list = toList(n, n.getDatum(0));
+    return list.read(wrapIndices(n.getScalar(1), list.size));
+  }
   Sequence sequence = getSequence(n);
   std::optional<int64_t> position = getPosition(n, 1, sequence);
   return position ? sequence.items[*position] : Data();
 }
 
 static Data translateSequenceInsert(Node &n) {
+  if (!hasKnownLength(n) && !n.has(2))
+    return {toList(n, n.getDatum(0)).push(n[1])};
   Sequence sequence = getSequence(n);
   if (std::optional<int64_t> position =
           getPosition(n, 2, sequence, /*mayAppend=*/true))
@@ -67,6 +80,11 @@ static Data translateSplitToSequence(Node &n) {
     return toSequence(split(x, axis, getSizes(n, 1)));
   int64_t length = n.has(1) ? n.getKnownInteger(1) : 1;
   std::optional<int64_t> size = x.getStaticSize(axis);
+  if (!size && length == 1) {
+    Tensor rows = moveAxis(n, x, axis, 0);
+    return {
+        TensorList::fromTensor(keepsDim ? expandDims(rows, axis + 1) : rows)};
+  }
   if (!n.require(size && length > 0 && *size / length < kMaxParts,
                  "the number of parts must be known at compile time"))
     return {};
@@ -78,7 +96,27 @@ static Data translateSplitToSequence(Node &n) {
   return toSequence(split(x, axis, sizes));
 }
 
+static Tensor joinList(Node &n) {
+  Tensor rows = toList(n, n.getDatum(0)).stack();
+  if (n.getFlag("new_axis"))
+    return moveAxis(n, rows, 0, n.getInt("axis"));
+  int64_t axis = n.getAxis(rows.getRank() - 1, {});
+  SizeList shape = Size::allOf(rows);
+  if (n.getBuilder().hasError())
+    return rows;
+  shape[axis + 1] = shape[axis + 1] * shape.front();
+  return reshape(moveAxis(n, rows, 0, axis), ArrayRef(shape).drop_front());
+}
+
+static Tensor translateSequenceLength(Node &n) {
+  return hasKnownLength(n)
+             ? Size(getSequence(n).items.size()).toScalar(n.getBuilder(), 64)
+             : convert(toList(n, n.getDatum(0)).size, getI64(n));
+}
+
 static Data translateConcatFromSequence(Node &n) {
+  if (!hasKnownLength(n))
+    return joinList(n);
   Sequence sequence = getSequence(n);
   if (!n.require(!sequence.items.empty(), "the sequence is empty"))
     return {};
@@ -97,10 +135,7 @@ void latebind::onnx::addSequenceOps(OpTable &ops) {
   });
   ops.add("SequenceErase", translateSequenceErase);
   ops.add("SequenceInsert", translateSequenceInsert);
-  ops.add("SequenceLength", [](Node &n) {
-    return integers(n.getBuilder(), getI64(n), {},
-                    static_cast<int64_t>(getSequence(n).items.size()));
-  });
+  ops.add("SequenceLength", translateSequenceLength);
   ops.add("SplitToSequence", translateSplitToSequence);
 
   ops.add("Optional", [](Node &n) {

@@ -13,6 +13,8 @@ Tensor elu(Tensor x, double alpha = 1);
 Tensor selu(Tensor x);
 Tensor gelu(Tensor x, bool approximate = false);
 Tensor silu(Tensor x);
+/// `slope * x + offset`, kept within [0, 1].
+Tensor hardSigmoid(Tensor x, double slope, double offset);
 Tensor mish(Tensor x);
 Tensor softplus(Tensor x);
 Tensor softsign(Tensor x);

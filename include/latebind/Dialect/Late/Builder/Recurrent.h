@@ -3,7 +3,7 @@
 #ifndef LATEBIND_DIALECT_LATE_BUILDER_RECURRENT_H
 #define LATEBIND_DIALECT_LATE_BUILDER_RECURRENT_H
 
-#include "latebind/Dialect/Late/Builder/GraphBuilder.h"
+#include "latebind/Dialect/Late/Builder/Elementwise.h"
 
 namespace latebind::graph {
 
@@ -64,6 +64,20 @@ struct Recurrence {
 Recurrence recur(Tensor x, const RecurrentLayer &layer,
                  mlir::ArrayRef<std::optional<Tensor>> starts,
                  size_t numSequences, BuildStep buildStep);
+
+/// The activations of a cell. Only an LSTM has the last.
+struct CellActivations {
+  std::function<Tensor(Tensor)> gate = graph::sigmoid, candidate = graph::tanh,
+                                cell = graph::tanh;
+};
+
+/// The loops that `late.lstm` and `late.gru` stand for, with any activations.
+Recurrence recurAsLstm(Tensor x, const RecurrentLayer &layer,
+                       const LstmOptions &options, size_t numSequences,
+                       const CellActivations &activations = {});
+Recurrence recurAsGru(Tensor x, const RecurrentLayer &layer, bool resetAfter,
+                      size_t numSequences,
+                      const CellActivations &activations = {});
 
 } // namespace latebind::graph
 
