@@ -9,7 +9,8 @@ import sys
 from typing import Any
 
 from latebind._cli.source import add_source_arguments, read_flags
-from latebind._import.source import open_source
+from latebind._import.source import find_importer
+from latebind._import.stages import import_model
 from latebind._import.tensorflow.environment import quiet_tensorflow
 
 
@@ -41,9 +42,10 @@ def main() -> None:
     parser.add_argument("folder")
     add_source_arguments(parser, "")
     arguments = parser.parse_args()
-    imported = open_source(arguments.model, read_flags(arguments)).imported
-    if not imported:
+    importer = find_importer(arguments.model)
+    if not importer:
         sys.exit(f"the peers cannot read '{arguments.model}'; give a TensorFlow or Keras model")
+    imported = import_model(importer, read_flags(arguments))
     cut = imported.cuts[0]
     if cut.updates:
         sys.exit("this model keeps state from call to call, which the peers' formats do not")

@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import statistics
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from time import process_time
@@ -88,9 +89,10 @@ def measure(layer: Layer, size: Size, library: Path, converted: Path) -> Row:
         arrays.append(aligned(array.shape, array.dtype))
         arrays[-1][...] = array
 
-    peers = {
+    named = {str(position): array for position, array in enumerate(arrays)}
+    peers: dict[str, Callable[[], Loaded]] = {
         "tensorflow": lambda: _load_tensorflow(layer, size, arrays),
-        "onnxruntime": lambda: onnx_runtime(converted, dict(enumerate(arrays)), 1),
+        "onnxruntime": lambda: onnx_runtime(converted, named, 1),
     }
     if _CHECKS.intersection(layer.ops):
         del peers["onnxruntime"]

@@ -66,7 +66,9 @@ class Decoder(torch.nn.Module):  # type: ignore[misc]
             normal = layer.self_attn_layer_norm(x)
             for new in project(layer.self_attn, normal):
                 present.append(torch.cat([past[len(present)], new], 2))
-            x = x + attend(layer.self_attn, normal, *present[-2:], mask=places <= own[:, None])
+            x = x + attend(
+                layer.self_attn, normal, present[-2], present[-1], places <= own[:, None]
+            )
             heard = sound[2 * index, None], sound[2 * index + 1, None]
             x = x + attend(layer.encoder_attn, layer.encoder_attn_layer_norm(x), *heard)
             x = x + layer.fc2(layer.activation_fn(layer.fc1(layer.final_layer_norm(x))))
@@ -78,7 +80,7 @@ def write_vocabulary(tokenizer: Any, path: Path) -> None:
     """Writes each token's length as a byte, and then its bytes."""
     codes = {character: byte for byte, character in bytes_to_unicode().items()}
     tokens = tokenizer.convert_ids_to_tokens(list(range(tokenizer.eos_token_id)))
-    path.write_bytes(b"".join(bytes([len(token), *map(codes.get, token)]) for token in tokens))
+    path.write_bytes(b"".join(bytes([len(token), *(codes[x] for x in token)]) for token in tokens))
 
 
 def main() -> None:

@@ -22,7 +22,7 @@ def _keyed(name: str, *bounds: int, **attributes: Any) -> Callable[[Any, Any], A
 
 
 def _generate(shape: Any) -> Any:
-    state = tf.Variable(np.int64([1, 2, 3]))
+    state = tf.Variable(np.array([1, 2, 3], np.int64))
     return tf.random.Generator(state=state, alg="philox").uniform(shape)
 
 

@@ -44,8 +44,8 @@ for kind in ("Mean", "SqrtN", "Sum"):
         f"SparseSegment{kind} SparseSegment{kind}WithNumSegments",
         *(_STATES, below(_NODES, _EDGES), ordered(_TARGETS)),
     )
-op("Bincount", below(256, (1000, 500_000)), 256, np.float32([]))
-op("DenseBincount", below(1000, (1, 256), 512), 1000, np.float32([]))
+op("Bincount", below(256, (1000, 500_000)), 256, np.zeros(0, np.float32))
+op("DenseBincount", below(1000, (1, 256), 512), 1000, np.zeros(0, np.float32))
 
 _ENTRIES = (128, 40_000)
 _INDICES, _VALUES = places(_NODES, (32, 500), _ENTRIES), normal(_ENTRIES)

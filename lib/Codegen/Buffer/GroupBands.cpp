@@ -100,8 +100,9 @@ bool Chain::canSink(Operation *writer, Value image) const {
     // The writer cannot read a buffer that is made after it.
     Value written = getWrittenImage(op);
     auto alloc = written.getDefiningOp<memref::AllocOp>();
-    if (written != image && !(alloc && alloc->getBlock() == op->getBlock() &&
-                              writer->isBeforeInBlock(alloc)))
+    bool isMadeLater = alloc && alloc->getBlock() == op->getBlock() &&
+                       writer->isBeforeInBlock(alloc);
+    if (written != image && !isMadeLater)
       return false;
   }
   return true;

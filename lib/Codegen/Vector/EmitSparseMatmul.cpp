@@ -114,10 +114,12 @@ Index SparseEmitter::loadUnsigned(Address address) {
 /// Reads them as one integer, since loads are what limits a step.
 SmallVector<Index> SparseEmitter::loadDepths(Index first, int64_t count) {
   Type type = b.getIntegerType(8 * count);
-  Value bytes = vector::BitCastOp::create(
-      b, VectorType::get(1, type), b.load(depths + first, /*stride=*/1, {count}));
+  Value bytes =
+      vector::BitCastOp::create(b, VectorType::get(1, type),
+                                b.load(depths + first, /*stride=*/1, {count}));
   Index word = b.index(arith::IndexCastUIOp::create(
-                           b, b.getIndexType(), vector::ExtractOp::create(b, bytes, 0).getResult())
+                           b, b.getIndexType(),
+                           vector::ExtractOp::create(b, bytes, 0).getResult())
                            .getResult());
   return llvm::map_to_vector(llvm::seq(count), [&](int64_t byte) {
     return word / (int64_t(1) << 8 * byte) % 256;
@@ -147,7 +149,8 @@ void SparseEmitter::multiplyRows(const Piece &piece, const Group &group,
       return getRow(piece, min(first + row, piece.rows - 1));
     });
     Values totals =
-        b.fold(group.steps.begin, group.steps.end, 1, Values(height, b.zeros(f32, width)),
+        b.fold(group.steps.begin, group.steps.end, 1,
+               Values(height, b.zeros(f32, width)),
                [&](Index step, ValueRange earlier) {
                  Value rhs =
                      b.load(weights + step * width, /*stride=*/1, {width});
@@ -157,7 +160,8 @@ void SparseEmitter::multiplyRows(const Piece &piece, const Group &group,
                  return next;
                });
     for (auto [row, total] : llvm::enumerate(totals))
-      b.store(total, group.sums + (first + row) * kStripColumns, /*stride=*/1, {width});
+      b.store(total, group.sums + (first + row) * kStripColumns, /*stride=*/1,
+              {width});
   });
 }
 
@@ -187,20 +191,20 @@ void SparseEmitter::transpose(const Piece &piece) {
 void SparseEmitter::multiplyColumns(Interval steps, int64_t height) {
   int64_t count = countInFlight(height);
   b.loop(0, width, count, [&](Index first) {
-    Values totals =
-        b.fold(steps.begin, steps.end, 1, Values(count, b.zeros(f32, height)),
-               [&](Index step, ValueRange earlier) {
-                 Values next;
-                 Index entry = step * width + first;
+    Values totals = b.fold(
+        steps.begin, steps.end, 1, Values(count, b.zeros(f32, height)),
+        [&](Index step, ValueRange earlier) {
+          Values next;
+          Index entry = step * width + first;
           for (auto [column, sum, depth] :
                llvm::enumerate(earlier, loadDepths(entry, count))) {
             Address lhs = transposed + depth * height;
             Value rhs = b.splat(b.loadScalar(weights + entry + column), height);
-next.push_back(b.multiplyAdd(
-                       b.load(lhs, /*stride=*/1, {height}), rhs, sum));
-                 }
-                 return next;
-               });
+            next.push_back(
+                b.multiplyAdd(b.load(lhs, /*stride=*/1, {height}), rhs, sum));
+          }
+          return next;
+        });
     for (auto [column, total] : llvm::enumerate(totals))
       b.store(total, columnSums + (first + column) * kBlockRows, /*stride=*/1,
               {height});
@@ -286,13 +290,15 @@ void SparseEmitter::spoilSums(const Piece &piece, const Group &group) {
 // Blocks
 //===----------------------------------------------------------------------===//
 
-void SparseEmitter::finish(const Piece &piece, Index firstColumn, Index columns) {
+void SparseEmitter::finish(const Piece &piece, Index firstColumn,
+                           Index columns) {
   Value isFirst = piece.firstStep == 0;
   Value isLast = piece.firstStep + piece.depth == k.size;
   b.loop(0, piece.rows, 1, [&](Index row) {
     Point start = rows.at(space.origin, piece.firstRow + row);
     b.vectorLoop(columns, lanes, [&](Index column, Lanes used) {
-      Value sum = b.load(sums + row * kStripColumns + column, /*stride=*/1, used);
+      Value sum =
+          b.load(sums + row * kStripColumns + column, /*stride=*/1, used);
       storeBlockSums(space, *op.getBody(), n, isFirst, isLast,
                      start.advance(n, firstColumn + column), {sum}, used);
     });

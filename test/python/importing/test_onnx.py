@@ -138,7 +138,9 @@ def test_shape_chains_become_dims(build):
     ],
 )
 def test_transposed_convolution(build, attributes):
-    text = f"g (float[n, 4, h, w] x) => (float[?, ?, ?, ?] y) {{ y = ConvTranspose <{attributes}> (x, f) }}"
+    text = f"""g (float[n, 4, h, w] x) => (float[?, ?, ?, ?] y) {{
+      y = ConvTranspose <{attributes}> (x, f)
+    }}"""
     model = make(text, f=data(4, 3, 3, 3))
     compare(build(model), model, [data(2, 4, 5, 4)], [data(1, 4, 3, 6)])
 
@@ -150,7 +152,10 @@ def test_branches_that_differ_in_rank(build):
           one = Constant <value_ints = [1]> ()
           single = Equal (t, one)
           z = If (single) <
-            then_branch = a () => (float[?, ?] a) { last = Constant <value_ints = [2]> ()  a = Squeeze (x, last) },
+            then_branch = a () => (float[?, ?] a) {
+              last = Constant <value_ints = [2]> ()
+              a = Squeeze (x, last)
+            },
             else_branch = b () => (float[?, ?, ?] b) { b = Identity (x) }>
           flipped = Transpose <perm = [1, 0]> (z)
           y = MatMul (w, flipped)
@@ -167,7 +172,8 @@ def test_branches_that_differ_in_rank(build):
 def test_a_loop_that_grows_and_stops(build):
     model = make("""g (float[n] x, int64 count) => (float[?] last, float[?, ?] all) {
       yes = Constant <value = bool {1}> ()
-      last, all = Loop (count, yes, x) <body = b (int64 i, bool c, float[?] v) => (bool on, float[?] next, float[?] item) {
+      last, all = Loop (count, yes, x) <body = b (int64 i, bool c, float[?] v)
+          => (bool on, float[?] next, float[?] item) {
         next = Concat <axis = 0> (v, x)
         turn = Cast <to = 1> (i)
         item = Mul (x, turn)
@@ -356,7 +362,8 @@ def test_a_cache_grows(build, join):
         (
             "GRU",
             3,
-            'activations = ["HardSigmoid", "Elu"], activation_alpha = [0.3, 0.5], activation_beta = [0.4]',
+            'activations = ["HardSigmoid", "Elu"], '
+            "activation_alpha = [0.3, 0.5], activation_beta = [0.4]",
         ),
         ("RNN", 1, 'activations = ["LeakyRelu"], activation_alpha = [0.1], direction = "reverse"'),
     ],
@@ -379,7 +386,8 @@ def test_a_loop_fills_a_sequence(build):
       count = SequenceLength (columns)
       none = SequenceEmpty ()
       yes = Constant <value = bool {1}> ()
-      all = Loop (count, yes, none) <body = b (int64 i, bool c, seq(float[?, ?]) s) => (bool on, seq(float[?, ?]) next) {
+      all = Loop (count, yes, none) <body = b (int64 i, bool c, seq(float[?, ?]) s)
+          => (bool on, seq(float[?, ?]) next) {
         column = SequenceAt (columns, i)
         item = Exp (column)
         next = SequenceInsert (s, item)
@@ -392,13 +400,17 @@ def test_a_loop_fills_a_sequence(build):
 
 def test_fused_attention_with_a_cache(build):
     model = make(
-        """g (float[1, n, 64] x, float[1, 2, p, 16] k, float[1, 2, p, 16] v, int32[1] last, int32 total, int64[1, n] at)
-            => (float[?, ?, ?] y, float[?, ?, ?, ?] keys, float[?, ?, ?] z, float[?, ?, ?, ?] values) {
+        """g (float[1, n, 64] x, float[1, 2, p, 16] k, float[1, 2, p, 16] v,
+              int32[1] last, int32 total, int64[1, n] at)
+            => (float[?, ?, ?] y, float[?, ?, ?, ?] keys,
+                float[?, ?, ?] z, float[?, ?, ?, ?] values) {
           h = MatMul (x, w)
-          y, keys, unused = com.microsoft.GroupQueryAttention <num_heads = 4, kv_num_heads = 2, do_rotary = 1, local_window_size = 3>
+          y, keys, unused = com.microsoft.GroupQueryAttention
+              <num_heads = 4, kv_num_heads = 2, do_rotary = 1, local_window_size = 3>
               (x, h, h, k, v, last, total, cos, sin)
           turned = com.microsoft.RotaryEmbedding <interleaved = 1> (h, at, cos, sin)
-          z, other, values = com.microsoft.MultiHeadAttention <num_heads = 2, unidirectional = 1> (turned, h, h, , , , k, v)
+          z, other, values = com.microsoft.MultiHeadAttention <num_heads = 2, unidirectional = 1>
+              (turned, h, h, , , , k, v)
         }""",
         w=data(64, 32) / 8,
         cos=data(9, 8),
