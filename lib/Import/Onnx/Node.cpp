@@ -41,6 +41,7 @@ bool Node::require(bool holds, const Twine &text) const {
 Data Node::translateRest(const Data &results) {
   Scope rest = scope.nest();
   rest.outputs = scope.outputs;
+  rest.finish = scope.finish;
   translator.bindOutputs(*this, results, rest);
   return translator.translateNodes(following, rest);
 }

@@ -208,7 +208,7 @@ Data Translator::translateNodes(ArrayRef<const NodeProto *> nodes,
   Data outputs;
   for (StringRef name : scope.outputs)
     outputs.push_back(lookUp(name, scope));
-  return outputs;
+  return scope.finish ? scope.finish(outputs) : outputs;
 }
 
 Data Translator::translateAll(const Repeated<NodeProto> &nodes, Scope &scope) {
@@ -219,8 +219,9 @@ Data Translator::translateAll(const Repeated<NodeProto> &nodes, Scope &scope) {
 }
 
 Data Translator::translateGraph(const GraphProto &graph, const Data &inputs,
-                                const Scope &outer) {
+                                const Scope &outer, Continuation finish) {
   Scope scope = outer.nest();
+  scope.finish = finish;
   scope.outputs = getNames(graph.output());
   bindInitializers(graph, scope);
   if (static_cast<size_t>(graph.input_size()) != inputs.size())

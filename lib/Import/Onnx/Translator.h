@@ -14,6 +14,9 @@ namespace latebind::onnx {
 using Opsets = llvm::StringMap<int64_t>;
 using Attributes = llvm::StringMap<const AttributeProto *>;
 
+/// Translates what comes after a graph, given its outputs.
+using Continuation = llvm::function_ref<Data(const Data &)>;
+
 /// The names that the nodes of one graph see.
 struct Scope {
   /// Returns the scope of a graph within this one.
@@ -27,6 +30,7 @@ struct Scope {
   const Attributes *arguments;
   llvm::StringMap<Datum> names;
   Names outputs;
+  Continuation finish = {};
 };
 
 class Translator {
@@ -46,7 +50,7 @@ public:
   /// These return the outputs of the scope, or of the graph.
   Data translateNodes(llvm::ArrayRef<const NodeProto *> nodes, Scope &scope);
   Data translateGraph(const GraphProto &graph, const Data &inputs,
-                      const Scope &outer);
+                      const Scope &outer, Continuation finish = {});
 
   Datum lookUp(llvm::StringRef name, const Scope &scope);
   Tensor toTensor(const Datum &datum);
@@ -59,6 +63,9 @@ public:
   }
   /// Returns a tensor for an op to fill, which lives as long as the translator.
   TensorProto &makeTensor() { return madeTensors.emplace_back(); }
+
+  /// Set by a branch within a branch, when its two ranks reach the outer one.
+  bool hasOpenRanks = false;
 
 private:
   struct Function {

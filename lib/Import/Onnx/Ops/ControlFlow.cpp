@@ -79,17 +79,34 @@ static Tensors insistOn(Tensor condition, Draft &branch, const Twine &reason) {
   return branch.keep();
 }
 
+using TranslateBranch = function_ref<Data(bool which, Continuation)>;
+
 /// A tensor has one rank, so if the branches give two, each takes its own copy
 /// of the rest of the graph. Often that is valid for only one of them.
 static Tensors joinBranches(Node &n, Tensor condition,
-                            function_ref<Data(bool)> translateBranch,
+                            TranslateBranch translateBranch,
                             bool includesRest) {
+  auto translateRest = [&](const Data &results) {
+    return n.translateRest(results);
+  };
   auto draft = [&](bool which) {
     return Draft(n.getBuilder(), [&](Block &) {
-      return n.getTranslator().toTensors(translateBranch(which));
+      return n.getTranslator().toTensors(translateBranch(
+          which, includesRest ? translateRest : Continuation()));
     });
   };
+  bool &hasOpenRanks = n.getTranslator().hasOpenRanks;
+  bool hadOpenRanks = std::exchange(hasOpenRanks, false);
   Draft first = draft(true), second = draft(false);
+  bool ranksDiffer =
+      !first.error && !second.error &&
+      (hasOpenRanks || !haveSameRanks(first.results, second.results));
+  hasOpenRanks = hadOpenRanks || (ranksDiffer && includesRest);
+  if (ranksDiffer && !includesRest) {
+    n.endGraph();
+    return joinBranches(n, condition, translateBranch, /*includesRest=*/true);
+  }
+
   if (first.hasShapeError() && !second.error)
     return insistOn(logicalNot(condition), second, first.error->text);
   if (second.hasShapeError() && !first.error)
@@ -99,31 +116,40 @@ static Tensors joinBranches(Node &n, Tensor condition,
   if (!n.require(first.results.size() == second.results.size(),
                  "its branches differ in their number of outputs"))
     return {};
-  if (haveSameRanks(first.results, second.results))
-    return ifElse(
-        condition, [&] { return first.keep(); }, [&] { return second.keep(); });
-  if (includesRest)
+  if (!haveSameRanks(first.results, second.results))
     return insistOn(condition, first, "it gives an output another rank");
-  n.endGraph();
-  return joinBranches(
-      n, condition,
-      [&](bool which) { return n.translateRest(translateBranch(which)); },
-      /*includesRest=*/true);
+  return ifElse(
+      condition, [&] { return first.keep(); }, [&] { return second.keep(); });
 }
 
 static Data translateIf(Node &n) {
   const GraphProto &thenGraph = n.getGraph("then_branch"),
                    &elseGraph = n.getGraph("else_branch");
-  auto translateBranch = [&](bool which) {
+  auto translateBranch = [&](bool which, Continuation finish) {
     return n.getTranslator().translateGraph(which ? thenGraph : elseGraph, {},
-                                            n.getScope());
+                                            n.getScope(), finish);
   };
   Tensor condition = n.getScalar(0);
   if (n.getBuilder().hasError())
     return {};
-  if (std::optional<Integers> known = findIntegers(condition))
-    return translateBranch(known->front() != 0);
-  return joinBranches(n, condition, translateBranch, /*includesRest=*/false);
+  std::optional<Integers> known = findIntegers(condition);
+  if (!known)
+    return joinBranches(n, condition, translateBranch, /*includesRest=*/false);
+
+  bool &hasOpenRanks = n.getTranslator().hasOpenRanks;
+  bool hadOpenRanks = std::exchange(hasOpenRanks, false);
+  Data results;
+  Draft draft(n.getBuilder(), [&](Block &) {
+    results = translateBranch(known->front() != 0, {});
+    return Tensors();
+  });
+  if (!std::exchange(hasOpenRanks, hadOpenRanks)) {
+    draft.keep();
+    return results;
+  }
+  n.endGraph();
+  return translateBranch(known->front() != 0,
+                         [&](const Data &own) { return n.translateRest(own); });
 }
 
 //===----------------------------------------------------------------------===//
