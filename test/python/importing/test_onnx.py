@@ -428,3 +428,12 @@ def test_fused_attention_with_a_cache(build):
         for n, p in ((5, 0), (1, 5), (2, 4))
     ]
     compare(build(model), model, *calls)
+
+
+def test_the_check_leaves_out_a_window_that_does_not_fit(build):
+    model = make("""g (float[1, 2, n] x) => (float[?, ?, ?] y) {
+      y = MaxPool <kernel_shape = [8], strides = [8]> (x)
+    }""")
+    library = build(model, True)
+    assert build.compiled.check.startswith("Matches")
+    assert library(data(1, 2, 7))["y"].shape == (1, 2, 0)

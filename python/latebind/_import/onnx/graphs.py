@@ -78,3 +78,19 @@ def cut(model: Any, feed: Arrays, outputs: Sequence[str]) -> Any:
         opset_imports=model.opset_import,
         functions=model.functions,
     )
+
+
+def list_pooled(graph: Any) -> Iterator[tuple[str, list[int]]]:
+    """Yields the input of each pool, and the least size along each dim that fits its window."""
+    for node in graph.node:
+        given = {x.name: helper.get_attribute_value(x) for x in node.attribute}
+        if node.op_type not in ("AveragePool", "LpPool", "MaxPool") or b"SAME" in given.get(
+            "auto_pad", b""
+        ):
+            continue
+        count = len(window := given["kernel_shape"])
+        gaps, pads = given.get("dilations", [1] * count), given.get("pads", [0] * 2 * count)
+        yield (
+            node.input[0],
+            [(window[i] - 1) * gaps[i] + 1 - sum(pads[i::count]) for i in range(count)],
+        )

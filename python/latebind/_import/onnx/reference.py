@@ -42,6 +42,7 @@ class OnnxReference:
             name: np.array(json.loads(text.lower()), get_dtype(graph, name))
             for name, _, text in (flag.rpartition("=") for flag in flags.set)
         }
+        self._pooled: list[tuple[str, list[int]]] = []
         self._sessions: dict[bool, Any] = {}
 
     def traits(self) -> Traits:
@@ -58,10 +59,13 @@ class OnnxReference:
     def _start(self, feed: Arrays, is_noisy: bool) -> Any:
         import onnxruntime
 
-        from .graphs import cut
+        from .graphs import cut, list_pooled
         from .noise import add_noise
 
         model = cut(self._model, feed, list(dict.fromkeys([*self._outputs, *self._ties.values()])))
+        self._pooled = list(list_pooled(model.graph))
+        for name in dict(self._pooled).keys() - {x.name for x in model.graph.output}:
+            model.graph.output.add(name=name)
         options = onnxruntime.SessionOptions()
         options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
         options.add_session_config_entry(
@@ -72,6 +76,12 @@ class OnnxReference:
             return onnxruntime.InferenceSession(data, options, ["CPUExecutionProvider"])
         except Exception as error:  # Its errors share no other base.
             raise Unavailable(str(error)) from None
+
+    def _refuse_overhang(self, outputs: Arrays) -> None:
+        """ONNX Runtime pools a window that does not fit, where ONNX's formula gives nothing."""
+        for name, least in self._pooled:
+            if np.less(outputs[name].shape[2:], least).any():
+                raise ValueError(f"'{name}' is smaller than the window that pools it")
 
     def _keep(self, outputs: Arrays) -> Arrays:
         """Returns the next state. Only a dim that starts empty may change."""
@@ -97,6 +107,7 @@ class OnnxReference:
         try:
             for feed in feeds:
                 arrays = dict(zip(names, session.run(None, feed | state, options), strict=True))
+                self._refuse_overhang(arrays)
                 state = self._keep(arrays)
                 results.append({name: arrays[name] for name in self._outputs})
         except Exception as error:
