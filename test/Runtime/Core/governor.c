@@ -1,8 +1,8 @@
-// RUN: %cc %s -I%root/lib/Runtime/Core %root/lib/Runtime/Core/Governor.c -o %t && %t
+// RUN: %cc %s %root/lib/Runtime/Core/Governor.c -o %t && %t
 
 // Made-up calls settle on the faster way, and follow it when that changes.
 
-#include "Governor.h"
+#include "../../../lib/Runtime/Core/Governor.h"
 #include "../Inputs/require.h"
 
 static latebind_governor governor;

@@ -62,6 +62,7 @@ static int countThreads(int32_t asked) {
 #define GROUPS "/proc/self/cgroup"
 #define ROOT "/sys/fs/cgroup"
 
+// NOLINTBEGIN(bugprone-suspicious-missing-comma): ROOT starts a path.
 static void testQuotas(void) {
   REQUIRE(WITH_FILES(ROOT "/cpu.max", "max 100000\n") == 6);
   REQUIRE(WITH_FILES(ROOT "/cpu.max", "900000 100000\n") == 6);
@@ -79,6 +80,7 @@ static void testQuotas(void) {
                      ROOT "/cpu/cpu.cfs_period_us", "100000\n") == 2);
   files = NULL;
 }
+// NOLINTEND(bugprone-suspicious-missing-comma)
 
 int main(void) {
   unsetenv("LATEBIND_CPU_COUNT");
