@@ -2,8 +2,11 @@
 
 #include "Buffers.h"
 
+#include "latebind/Dialect/Kernel/KernelOps.h"
+
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/MemRef/Utils/MemRefUtils.h"
 
 using namespace mlir;
 
@@ -63,4 +66,14 @@ Value latebind::skipCasts(Value buffer) {
   while (auto castOp = buffer.getDefiningOp<memref::CastOp>())
     buffer = castOp.getSource();
   return buffer;
+}
+
+Value latebind::getViewRoot(Value value) {
+  auto buffer = dyn_cast<MemrefValue>(value);
+  return buffer ? memref::skipViewLikeOps(buffer) : value;
+}
+
+bool latebind::makesBuffer(Operation *op) {
+  return isa_and_present<memref::AllocOp, kernel::OutputOp,
+                         kernel::NextStateOp>(op);
 }

@@ -36,6 +36,13 @@ mlir::memref::AllocOp createCopy(mlir::ImplicitLocOpBuilder &builder,
 /// Returns `buffer` as it was before any `memref.cast`.
 mlir::Value skipCasts(mlir::Value buffer);
 
+/// Returns the buffer that `value` is a view of, or else `value` itself.
+mlir::Value getViewRoot(mlir::Value value);
+
+/// Returns whether `op` gives a buffer that no earlier one shares memory with.
+/// It may be null.
+bool makesBuffer(mlir::Operation *op);
+
 } // namespace latebind
 
 #endif // LATEBIND_LIB_CODEGEN_BUFFER_BUFFERS_H

@@ -8,7 +8,6 @@
 
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
-#include "mlir/Dialect/MemRef/Utils/MemRefUtils.h"
 
 namespace latebind {
 #define GEN_PASS_DEF_GROUPBANDSPASS
@@ -36,11 +35,6 @@ static MemRefType getImageType(Value image) {
 static Value getWrittenImage(Operation *kernel) {
   return getWholeImage(
       cast<DestinationStyleOpInterface>(kernel).getDpsInits()[0]);
-}
-
-static Value getViewRoot(Value value) {
-  auto buffer = dyn_cast<MemrefValue>(value);
-  return buffer ? memref::skipViewLikeOps(buffer) : value;
 }
 
 static std::optional<BandForm> findForm(Operation *op) {
@@ -91,8 +85,8 @@ static std::optional<SmallVector<OpOperand *>> findImageUses(Value image) {
 /// Returns whether a `writer` of `image` may wait until the last kernel runs.
 bool Chain::canSink(Operation *writer, Value image) const {
   for (Operation *op = writer; op != kernels.back(); op = op->getNextNode()) {
-    if (isa<memref::AllocOp, kernel::OutputOp, kernel::NextStateOp>(op) ||
-        llvm::is_contained(kernels, op) || isMemoryEffectFree(op))
+    if (makesBuffer(op) || llvm::is_contained(kernels, op) ||
+        isMemoryEffectFree(op))
       continue;
     auto other = dyn_cast<DestinationStyleOpInterface>(op);
     if (!other || other.getNumDpsInits() != 1)
@@ -358,9 +352,7 @@ struct GroupBandsPass
     for (Operation *last : llvm::reverse(kernels)) {
       // Its result must not be another name for a buffer that the chain reads.
       if (isa<kernel::BandsOp>(last->getParentOp()) || !findForm(last) ||
-          !isa_and_present<memref::AllocOp, kernel::OutputOp,
-                           kernel::NextStateOp>(
-              getViewRoot(getWrittenImage(last)).getDefiningOp()))
+          !makesBuffer(getViewRoot(getWrittenImage(last)).getDefiningOp()))
         continue;
       std::optional<Chain> chain = chooseChain(last);
       if (!chain)

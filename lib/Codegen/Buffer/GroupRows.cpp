@@ -1,6 +1,7 @@
 //===- GroupRows.cpp - Run neighbouring kernels a few rows at a time ------===//
 
 #include "../RowKernel.h"
+#include "Buffers.h"
 #include "latebind/Codegen/Passes.h"
 #include "latebind/Dialect/Kernel/KernelOps.h"
 
@@ -32,15 +33,6 @@ static SmallVector<AffineMap> getMaps(Operation *op) {
 
 static Value getTarget(Kernel op) { return op.getDpsInits()[0]; }
 
-static Value getRoot(Value buffer) {
-  while (Operation *op = buffer.getDefiningOp()) {
-    if (!isa<ViewLikeOpInterface>(op))
-      break;
-    buffer = cast<ViewLikeOpInterface>(op).getViewSource();
-  }
-  return buffer;
-}
-
 static bool hasRows(Operation *op, unsigned depth) {
   auto rowKernel = dyn_cast<RowKernel>(op);
   return rowKernel && rowKernel.hasRows(depth);
@@ -48,7 +40,7 @@ static bool hasRows(Operation *op, unsigned depth) {
 
 /// Returns whether kernels may be moved down past `op`.
 static bool isTransparent(Operation &op) {
-  return isa<memref::AllocOp, kernel::OutputOp, kernel::NextStateOp>(op) ||
+  return makesBuffer(&op) ||
          (op.getNumRegions() == 0 && isMemoryEffectFree(&op));
 }
 
@@ -91,13 +83,11 @@ static SetVector<Value> getCaptures(Operation *op) {
 bool Group::canJoin(Kernel op) {
   if (!hasRows(op, depth))
     return false;
-  Value root = getRoot(getTarget(op));
-  if (used.contains(root) ||
-      !isa_and_present<memref::AllocOp, kernel::OutputOp, kernel::NextStateOp>(
-          root.getDefiningOp()))
+  Value root = getViewRoot(getTarget(op));
+  if (used.contains(root) || !makesBuffer(root.getDefiningOp()))
     return false;
   auto isWritten = [&](Value buffer) {
-    return written.contains(getRoot(buffer));
+    return written.contains(getViewRoot(buffer));
   };
   bool isLinked = members.empty();
   for (auto [buffer, map] : llvm::zip(op.getDpsInputs(), getMaps(op))) {
@@ -112,13 +102,13 @@ bool Group::canJoin(Kernel op) {
 void Group::add(Kernel op) {
   members.push_back(op);
   for (auto [buffer, map] : llvm::zip(op->getOperands(), getMaps(op))) {
-    used.insert(getRoot(buffer));
+    used.insert(getViewRoot(buffer));
     if (followsRows(map, depth))
       byRows.insert(buffer);
   }
   for (Value buffer : getCaptures(op))
-    used.insert(getRoot(buffer));
-  written.insert(getRoot(getTarget(op)));
+    used.insert(getViewRoot(buffer));
+  written.insert(getViewRoot(getTarget(op)));
 }
 
 bool Group::take(ArrayRef<Kernel> &kernels) {
