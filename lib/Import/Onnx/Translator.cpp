@@ -5,6 +5,7 @@
 #include "Ops/OpTable.h"
 
 #include "latebind/Support/Locations.h"
+#include "latebind/Support/Spelling.h"
 
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/Support/SaveAndRestore.h"
@@ -86,13 +87,8 @@ void Translator::refuseUnsupported(const Nodes &nodes) {
   if (lacking.empty())
     return;
   std::string text = "these ops are not supported:";
-  for (const auto &[op, users] : lacking) {
-    text += "\n  " + op + ", in '" +
-            llvm::join(ArrayRef(users).take_front(kMaxNamedNodes), "', '") +
-            "'";
-    if (users.size() > kMaxNamedNodes)
-      text += " and " + std::to_string(users.size() - kMaxNamedNodes) + " more";
-  }
+  for (const auto &[op, users] : lacking)
+    text += "\n  " + op + ", in " + quoteNames(users, kMaxNamedNodes);
   builder.fail(BuildError::Kind::Argument, text);
 }
 

@@ -6,8 +6,6 @@
 #include "Initializers.h"
 #include "Node.h"
 
-#include <deque>
-
 namespace latebind::onnx {
 
 /// The version of each domain.
@@ -61,8 +59,6 @@ public:
   const NodeProto *findNode(mlir::Location location) const {
     return located.lookup(location);
   }
-  /// Returns a tensor for an op to fill, which lives as long as the translator.
-  TensorProto &makeTensor() { return madeTensors.emplace_back(); }
 
   /// Set by a branch within a branch, when its two ranks reach the outer one.
   bool hasOpenRanks = false;
@@ -87,7 +83,6 @@ private:
   std::map<std::tuple<llvm::StringRef, llvm::StringRef, std::string>, Function>
       functions;
   llvm::DenseMap<mlir::Location, const NodeProto *> located;
-  std::deque<TensorProto> madeTensors;
   int64_t translatedNodes = 0, depth = 0;
 };
 
