@@ -42,6 +42,7 @@ latebind_extension(_compiler LatebindDriver
   Ops/Math.cpp
   Ops/Movement.cpp
   Ops/Normalizations.cpp
+  Ops/Quantization.cpp
   Ops/Random.cpp
   Ops/Recurrent.cpp
   Ops/Reductions.cpp

@@ -60,6 +60,17 @@ static cl::list<std::string> keepVariables(
     "keep-variables", cl::ValueOptional, cl::value_desc("REGEX"),
     cl::desc("Leave all variables, or those that match, replaceable"),
     cl::cat(category));
+static cl::opt<Precision> precision("precision",
+                                    cl::desc("What to store float weights in"),
+                                    listPrecisions(), cl::cat(category));
+static cl::list<std::string>
+    keepPrecision("keep-precision", cl::value_desc("REGEX"),
+                  cl::desc("The layers and variables that --precision spares"),
+                  cl::cat(category));
+static cl::opt<std::string>
+    calibration("calibrate", cl::value_desc("FILE.safetensors"),
+                cl::desc("Real inputs by name, for --precision to measure on"),
+                cl::cat(category));
 static cl::list<std::string> cpus(
     "cpu", cl::value_desc("CPU[,CPU...]"),
     cl::desc("The CPUs to make code for, such as x86-64-v3 (default: this)"),
@@ -102,6 +113,8 @@ static CompileOptions getOptions() {
   options.model.seed = seed;
   for (const std::string &regex : keepVariables)
     options.model.keepVariables.push_back(regex.empty() ? ".*" : regex);
+  options.narrow.precision = precision;
+  options.narrow.keep = keepPrecision;
   options.triple = triple;
   options.cpu = join(cpus, ",");
   if (plainLoops)
@@ -178,14 +191,35 @@ static mlir::OwningOpRef<mlir::ModuleOp> openOnnx(mlir::MLIRContext &context,
   return std::move(imported->module);
 }
 
+static LogicalResult readCalibration(PrecisionOptions &options) {
+  if (!calibration.getNumOccurrences())
+    return success();
+  if (sys::fs::equivalent(output, calibration)) {
+    refuseOverwriting();
+    return failure();
+  }
+  Expected<StoredTensors> arrays =
+      StringRef(calibration).ends_with(".npz")
+          ? createStringError("only `latebind compile` reads a .npz file; save "
+                              "the inputs as .safetensors")
+          : readWeights(calibration);
+  if (!arrays) {
+    WithColor::error() << toString(arrays.takeError()) << '\n';
+    return failure();
+  }
+  options.calibration = std::make_shared<StoredTensors>(std::move(*arrays));
+  options.calibrationPath = calibration;
+  return success();
+}
+
 static void printSummary(const CompileResult &result) {
   for (const EntryInfo &entry : result.interface.entries)
     outs() << formatSignature(entry) << '\n';
   if (onnx::isModelPath(model))
     outs()
         << "Not checked against ONNX Runtime: `latebind compile` does that\n";
-  outs() << "Wrote " << join(result.files, " and ") << " for " << result.cpu
-         << '\n';
+  outs() << result.precisionReport << "Wrote " << join(result.files, " and ")
+         << " for " << result.cpu << '\n';
 }
 
 int main(int argc, char **argv) {
@@ -207,6 +241,8 @@ int main(int argc, char **argv) {
   mlir::ScopedDiagnosticHandler unlocated(&context, printIfUnlocated);
 
   CompileOptions options = getOptions();
+  if (failed(readCalibration(options.narrow)))
+    return 1;
   mlir::OwningOpRef<mlir::ModuleOp> module =
       sys::fs::equivalent(output, model) ? refuseOverwriting()
       : onnx::isModelPath(model) ? openOnnx(context, options.model)

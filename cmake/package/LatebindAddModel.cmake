@@ -16,13 +16,13 @@ function(_latebind_watch target stamp)
     VERBATIM)
 endfunction()
 
-# Returns the program and subcommand that compile `model` with `weights`.
-function(_latebind_compile_command result model weights)
+# Returns the program and subcommand that compile `model` with `weights` and `calibration`.
+function(_latebind_compile_command result model weights calibration)
   # The compiler runs on the build machine, whatever the toolchain's root is.
   set(search HINTS "${LATEBIND_PREFIX}/bin" NO_CMAKE_FIND_ROOT_PATH)
   string(REGEX REPLACE "[[*?]" "[\\0]" folder "${weights}")
   file(GLOB shards "${folder}/*.safetensors")
-  if(model MATCHES "\\.(mlir|onnx)$" AND
+  if(model MATCHES "\\.(mlir|onnx)$" AND NOT calibration MATCHES "\\.npz$" AND
       (weights MATCHES "^$|\\.safetensors(\\.index\\.json)?$" OR shards))
     find_program(LATEBIND_COMPILE latebind-compile ${search} REQUIRED)
     set(${result} "${LATEBIND_COMPILE}" PARENT_SCOPE)
@@ -30,8 +30,9 @@ function(_latebind_compile_command result model weights)
   endif()
   find_program(LATEBIND_COMMAND latebind ${search})
   if(NOT LATEBIND_COMMAND)
-    message(FATAL_ERROR "'${model}' is not a .mlir or .onnx file with .safetensors weights, so it "
-      "needs the `latebind` command of the Python package. Put that on PATH, or set LATEBIND_COMMAND.")
+    message(FATAL_ERROR "'${model}' is not a .mlir or .onnx file with .safetensors weights and "
+      "calibration, so it needs the `latebind` command of the Python package. Put that on PATH, or "
+      "set LATEBIND_COMMAND.")
   endif()
   set(${result} "${LATEBIND_COMMAND}" compile PARENT_SCOPE)
 endfunction()
@@ -40,11 +41,12 @@ endfunction()
 #
 #   latebind_add_model(<name> [SHARED] MODEL <path> [WEIGHTS <file>]
 #     [INPUTS <name[=dims]>...] [OUTPUTS <name>...] [SIGNATURE <key>...]
+#     [PRECISION <precision>] [CALIBRATE <file>] [KEEP_PRECISION <regex>...]
 #     [CPU <cpu>...] [KEEP_VARIABLES] [PROFILE] [OPTIONS <flag>...] [DEPENDS <file>...])
 function(latebind_add_model name)
   cmake_parse_arguments(PARSE_ARGV 1 arg
-    "SHARED;KEEP_VARIABLES;PROFILE" "MODEL;WEIGHTS"
-    "INPUTS;OUTPUTS;SIGNATURE;CPU;OPTIONS;DEPENDS")
+    "SHARED;KEEP_VARIABLES;PROFILE" "MODEL;WEIGHTS;PRECISION;CALIBRATE"
+    "INPUTS;OUTPUTS;SIGNATURE;KEEP_PRECISION;CPU;OPTIONS;DEPENDS")
   # An unset variable must not give a model with random weights.
   if(arg_KEYWORDS_MISSING_VALUES OR ";${ARGN};" MATCHES ";WEIGHTS;;")
     message(FATAL_ERROR "latebind_add_model(${name}): a keyword has no value: ${ARGN}")
@@ -54,7 +56,7 @@ function(latebind_add_model name)
     message(FATAL_ERROR "latebind_add_model(${name}): MODEL is missing")
   endif()
   # CMake would silently keep the last.
-  foreach(keyword MODEL WEIGHTS)
+  foreach(keyword MODEL WEIGHTS PRECISION CALIBRATE)
     if(";${ARGN};" MATCHES ";${keyword};(.*;)?${keyword};")
       message(FATAL_ERROR "latebind_add_model(${name}): ${keyword} is given twice")
     endif()
@@ -64,12 +66,19 @@ function(latebind_add_model name)
   list(TRANSFORM arg_INPUTS PREPEND --input=)
   list(TRANSFORM arg_OUTPUTS PREPEND --output=)
   list(TRANSFORM arg_SIGNATURE PREPEND --signature=)
-  set(flags ${arg_INPUTS} ${arg_OUTPUTS} ${arg_SIGNATURE})
+  list(TRANSFORM arg_PRECISION PREPEND --precision=)
+  list(TRANSFORM arg_KEEP_PRECISION PREPEND --keep-precision=)
+  set(flags ${arg_INPUTS} ${arg_OUTPUTS} ${arg_SIGNATURE} ${arg_PRECISION} ${arg_KEEP_PRECISION})
+  if(DEFINED arg_CALIBRATE)
+    cmake_path(ABSOLUTE_PATH arg_CALIBRATE NORMALIZE)
+    list(APPEND flags "--calibrate=${arg_CALIBRATE}")
+    list(APPEND arg_DEPENDS "${arg_CALIBRATE}")
+  endif()
   if(DEFINED arg_WEIGHTS)
     cmake_path(ABSOLUTE_PATH arg_WEIGHTS NORMALIZE)
     list(APPEND flags "--weights=${arg_WEIGHTS}")
   endif()
-  _latebind_compile_command(command "${arg_MODEL}" "${arg_WEIGHTS}")
+  _latebind_compile_command(command "${arg_MODEL}" "${arg_WEIGHTS}" "${arg_CALIBRATE}")
   list(GET command 0 program)
   if(arg_KEEP_VARIABLES)
     list(APPEND flags --keep-variables)

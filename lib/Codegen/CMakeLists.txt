@@ -5,21 +5,26 @@ latebind_library(LatebindCodegen PRECOMPILED
   Reductions.cpp
   RowKernel.cpp
   Tensor/ChooseTiles.cpp
+  Tensor/Constants.cpp
   Tensor/FormKernels.cpp
   Tensor/FormSparse.cpp
   Tensor/FormWinograd.cpp
   Tensor/FuseAttention.cpp
   Tensor/FuseElementwise.cpp
   Tensor/MovementPatterns.cpp
+  Tensor/PackGroups.cpp
   Tensor/PackState.cpp
   Tensor/PackWeights.cpp
   Tensor/PackedLayout.cpp
   Tensor/PrepareState.cpp
   Tensor/Preparer.cpp
   Tensor/Slices.cpp
+  Tensor/TiedLookups.cpp
+  Tensor/TiledProducts.cpp
   Tensor/UnwrapScalars.cpp
   Tensor/ViewPatterns.cpp
   Tensor/ViewSteps.cpp
+  Tensor/WidenInputs.cpp
   Tensor/WildFilter.cpp
   Tensor/WinogradFilter.cpp
   Tensor/WinogradPlan.cpp
@@ -37,6 +42,7 @@ latebind_library(LatebindCodegen PRECOMPILED
   Vector/BodyVectorizer.cpp
   Vector/DirectSums.cpp
   Vector/EmitAttention.cpp
+  Vector/EmitGroupedMatmul.cpp
   Vector/EmitLinalg.cpp
   Vector/EmitMatmul.cpp
   Vector/EmitRows.cpp
@@ -44,6 +50,7 @@ latebind_library(LatebindCodegen PRECOMPILED
   Vector/EmitWindow.cpp
   Vector/EmitWinograd.cpp
   Vector/Gathers.cpp
+  Vector/GroupedRows.cpp
   Vector/HoistLoads.cpp
   Vector/IterationSpace.cpp
   Vector/KernelBuilder.cpp
@@ -59,10 +66,12 @@ latebind_library(LatebindCodegen PRECOMPILED
   Vector/WinogradTiles.cpp
   Vector/WinogradTransform.cpp
   Math/Exponentials.cpp
+  Math/Halves.cpp
   Math/Lanewise.cpp
   Math/Logarithms.cpp
   Math/Rounding.cpp
   Math/Trigonometry.cpp
+  MicroKernels/Dots.cpp
   MicroKernels/MicroKernels.cpp
   Profile/CountedKernel.cpp
   Profile/InsertProbes.cpp

@@ -3,6 +3,7 @@
 #include "Reductions.h"
 
 #include "latebind/Dialect/Kernel/Subscripts.h"
+#include "latebind/Support/MlirTypes.h"
 
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/IR/Matchers.h"
@@ -25,14 +26,13 @@ Value latebind::getTerm(Operation *combiner) {
   return combiner->getOperand(combiner->getOperand(0) == total ? 1 : 0);
 }
 
-/// Returns the combiner of `op` if it reduces two tensors of one element type
-/// over its last loops, starting from the neutral element.
+/// Returns the combiner of `op` if it reduces two tensors over its last
+/// loops, starting from the neutral element.
 static Operation *matchReduction(linalg::LinalgOp op) {
   if (!op.hasPureTensorSemantics() || op.getNumDpsInputs() != 2 ||
       op.getNumDpsInits() != 1 || op.getNumReductionLoops() == 0 ||
       op.getNumParallelLoops() == 0 ||
-      !llvm::all_of(op->getOperandTypes(), llvm::IsaPred<RankedTensorType>) ||
-      !llvm::all_equal(op.getBlock()->getArgumentTypes()))
+      !llvm::all_of(op->getOperandTypes(), llvm::IsaPred<RankedTensorType>))
     return nullptr;
   SmallVector<AffineMap> maps = op.getIndexingMapsArray();
   AffineMap all =
@@ -64,22 +64,62 @@ static bool isSquaredDifference(Value term) {
          joinsInputs<arith::SubFOp>(square.getLhs());
 }
 
+/// Returns the dtype as which `factor` reads `element`, if it only widens it.
+static std::optional<DType> matchWidening(Value factor, Value element) {
+  Operation *op = factor.getDefiningOp();
+  if (isa_and_present<arith::ExtFOp>(op)) {
+    auto half = op->getOperand(0).getDefiningOp<arith::BitcastOp>();
+    return half && half.getIn() == element ? findDType(half.getType())
+                                           : std::nullopt;
+  }
+  if (isa_and_present<arith::ExtSIOp, arith::SIToFPOp, arith::ExtUIOp>(op))
+    factor = op->getOperand(0);
+  if (factor != element)
+    return std::nullopt;
+  if (!isa_and_present<arith::ExtUIOp>(op))
+    return findDType(element.getType());
+  return findDType(IntegerType::get(element.getContext(),
+                                    element.getType().getIntOrFloatBitWidth(),
+                                    IntegerType::Unsigned));
+}
+
+/// Returns the types that `term` reads, if it multiplies both of the inputs.
+static std::optional<kernel::ProductTypes> matchProduct(Value term) {
+  Operation *op = term.getDefiningOp();
+  std::optional<DType> accumulated = findDType(term.getType());
+  if (!isa_and_present<arith::MulFOp, arith::MulIOp>(op) || !accumulated)
+    return std::nullopt;
+  if (isSquaredDifference(term))
+    return {{*accumulated, *accumulated, *accumulated}};
+  for (unsigned side : {0, 1}) {
+    std::optional<DType> lhs =
+        matchWidening(op->getOperand(side), op->getBlock()->getArgument(0));
+    std::optional<DType> rhs =
+        matchWidening(op->getOperand(1 - side), op->getBlock()->getArgument(1));
+    if (lhs && rhs)
+      return {{*lhs, *rhs, *accumulated}};
+  }
+  return std::nullopt;
+}
+
 std::optional<MatmulForm> latebind::matchMatmul(linalg::LinalgOp op) {
   Operation *combiner = matchReduction(op);
   if (!isa_and_present<arith::AddFOp, arith::AddIOp>(combiner))
     return std::nullopt;
-  MatmulForm form{op.getDpsInputOperand(0), op.getDpsInputOperand(1),
-                  isSquaredDifference(getTerm(combiner))};
-  if (!form.isDistance &&
-      !joinsInputs<arith::MulFOp, arith::MulIOp>(getTerm(combiner)))
+  std::optional<kernel::ProductTypes> types = matchProduct(getTerm(combiner));
+  if (!types)
     return std::nullopt;
+  MatmulForm form{op.getDpsInputOperand(0), op.getDpsInputOperand(1), *types,
+                  isSquaredDifference(getTerm(combiner))};
 
   auto follows = [&](OpOperand *operand, unsigned loop) {
     return op.getMatchingIndexingMap(operand).isFunctionOfDim(loop);
   };
   unsigned n = op.getNumParallelLoops() - 1;
-  if (follows(form.lhs, n))
+  if (follows(form.lhs, n)) {
     std::swap(form.lhs, form.rhs);
+    std::swap(form.types.lhs, form.types.rhs);
+  }
   auto isInRhs = [&](unsigned loop) { return follows(form.rhs, loop); };
   // Without rows, nothing is reused and a plain reduction is as fast.
   if (follows(form.lhs, n) || llvm::all_of(llvm::seq(n), isInRhs) ||
@@ -95,7 +135,8 @@ std::optional<MatmulForm> latebind::matchMatmul(linalg::LinalgOp op) {
 
 std::optional<WindowForm> latebind::matchWindow(linalg::LinalgOp op) {
   Operation *combiner = matchReduction(op);
-  if (!isa_and_present<arith::AddFOp, arith::MaximumFOp>(combiner))
+  if (!isa_and_present<arith::AddFOp, arith::MaximumFOp>(combiner) ||
+      !llvm::all_equal(op.getBlock()->getArgumentTypes()))
     return std::nullopt;
   Value term = getTerm(combiner);
   WindowForm form{joinsInputs<arith::MulFOp>(term),

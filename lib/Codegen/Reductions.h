@@ -3,6 +3,8 @@
 #ifndef LATEBIND_CODEGEN_REDUCTIONS_H
 #define LATEBIND_CODEGEN_REDUCTIONS_H
 
+#include "latebind/Dialect/Kernel/KernelOps.h"
+
 #include "mlir/Dialect/Linalg/IR/LinalgInterfaces.h"
 
 namespace latebind {
@@ -17,6 +19,7 @@ mlir::Value getTerm(mlir::Operation *combiner);
 /// A reduction that `kernel.matmul` can express.
 struct MatmulForm {
   mlir::OpOperand *lhs, *rhs;
+  kernel::ProductTypes types;
   bool isDistance;
 };
 std::optional<MatmulForm> matchMatmul(mlir::linalg::LinalgOp op);

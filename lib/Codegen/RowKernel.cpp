@@ -67,7 +67,7 @@ struct MatmulRows : RowKernel::ExternalModel<MatmulRows, kernel::MatmulOp> {
     if (matmul.getPacked())
       return {};
     return MemRefType::get(getPanelCopySize(matmul),
-                           matmul.getProductTypes().storedRhs);
+                           matmul.getRhs().getType().getElementType());
   }
 
   void emitBlock(Operation *op, const CpuTarget &target,

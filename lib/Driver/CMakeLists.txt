@@ -7,6 +7,10 @@ latebind_library(LatebindDriver PRECOMPILED
   ParseAdvice.cpp
   ParseModel.cpp
   PassOrder.cpp
+  Precision/Narrow.cpp
+  Precision/Report.cpp
+  Precision/Samples.cpp
+  Precision/Trial.cpp
   RegisterDialects.cpp
   RegisterPasses.cpp
   Variants.cpp

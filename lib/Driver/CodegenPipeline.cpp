@@ -24,6 +24,8 @@ static Options getOptions(const CpuTarget &target) {
 
 static void addTiling(OpPassManager &passes, const CpuTarget &target,
                       bool portable) {
+  passes.addPass(
+      createWidenInputsPass(getOptions<WidenInputsPassOptions>(target)));
   passes.addPass(createUnwrapScalarsPass());
   addCleanup(passes);
   passes.addPass(createViewStepsPass());

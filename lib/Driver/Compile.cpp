@@ -2,9 +2,11 @@
 
 #include "latebind/Driver/Compile.h"
 
+#include "Precision/Narrow.h"
 #include "Variants.h"
 #include "latebind/Dialect/Late/IR/Describe.h"
 #include "latebind/Dialect/Late/IR/LateOps.h"
+#include "latebind/Dialect/Late/Transforms/Precision.h"
 #include "latebind/Driver/CodegenPipeline.h"
 #include "latebind/Support/OutputFiles.h"
 #include "latebind/Support/WeightsFile.h"
@@ -31,11 +33,18 @@ public:
 
   FailureOr<CompileResult> run();
   std::shared_ptr<const latebind_model> load(Caller caller);
+  /// Takes a module that is made of primitives already.
+  std::shared_ptr<const latebind_model>
+  loadPrimitives(const ModelInterface &interface);
 
 private:
+  std::shared_ptr<const latebind_model> loadCode();
   LogicalResult readOptions();
   LogicalResult resolve();
   LogicalResult lower();
+  LogicalResult lowerPrecision();
+  LogicalResult lowerPrimitives();
+  bool isNarrowed() const { return options.narrow.precision != Precision::F32; }
   LogicalResult generateCode(ModuleOp code, Variant &variant);
   LogicalResult lowerKernels(ModuleOp code, const CodegenOptions &codegen);
   LogicalResult writeModule();
@@ -70,6 +79,9 @@ LogicalResult Compilation::readOptions() {
   if (isPartOfWeights(options.output, options.model.weights))
     return emitError() << "the output '" << options.output
                        << "' is also an input";
+  if (!isNarrowed() &&
+      (options.narrow.calibration || !options.narrow.keep.empty()))
+    return emitError() << "--calibrate and --keep-precision need a --precision";
   if (options.stage != Stage::Library)
     return success();
   if (options.output.empty())
@@ -84,7 +96,7 @@ LogicalResult Compilation::resolve() {
       withValues.insert(global.getVariableName());
 
   ModelOptions model = options.model;
-  model.nameLayers |= options.profile;
+  model.nameLayers |= options.profile || isNarrowed();
   PassManager resolving(module->getName());
   buildResolvePipeline(resolving, model);
   if (failed(resolving.run(module)))
@@ -105,9 +117,38 @@ LogicalResult Compilation::lower() {
   if (result.interface.entries.empty())
     return emitError() << "the model has no entry to compile";
 
+  if (options.stage < Stage::Linalg)
+    return success();
+  if (isNarrowed())
+    late::noteWeightNames(module);
+  PassManager rewriting(module->getName());
+  buildPrimitivesPipeline(
+      rewriting, options.optimization == Optimization::Full || isNarrowed());
+  if (failed(rewriting.run(module)) ||
+      (isNarrowed() && failed(lowerPrecision())))
+    return failure();
+  return lowerPrimitives();
+}
+
+LogicalResult Compilation::lowerPrecision() {
+  auto loadHere = [](ModuleOp trial, const ModelInterface &interface) {
+    CompileOptions options;
+    options.stage = Stage::LLVM;
+    return Compilation(trial, options).loadPrimitives(interface);
+  };
+  bool multipliesBf16 = llvm::any_of(variants, [](const Variant &variant) {
+    return variant.target.has(CpuFeature::AVX512BF16);
+  });
+  FailureOr<std::string> report = narrowModel(
+      module, result.interface, options.narrow, multipliesBf16, loadHere);
+  result.precisionReport = report.value_or("");
+  return report;
+}
+
+LogicalResult Compilation::lowerPrimitives() {
   PassManager lowering(module->getName());
-  if (options.stage >= Stage::Linalg)
-    buildLinalgPipeline(lowering, options.optimization == Optimization::Full);
+  buildLinalgPipeline(lowering, options.optimization == Optimization::Full,
+                      variants.front().target.triple);
   if (failed(lowering.run(module)))
     return failure();
   if (options.stage < Stage::Tiled)
@@ -255,14 +296,25 @@ FailureOr<CompileResult> Compilation::run() {
 std::shared_ptr<const latebind_model> Compilation::load(Caller caller) {
   staysInProcess = true;
   isWithinPass = caller == Caller::Pass;
-  if (failed(readOptions()) || failed(lower()))
-    return nullptr;
+  return succeeded(readOptions()) && succeeded(lower()) ? loadCode() : nullptr;
+}
+
+std::shared_ptr<const latebind_model>
+Compilation::loadPrimitives(const ModelInterface &interface) {
+  staysInProcess = true;
+  result.interface = interface;
+  return succeeded(readOptions()) && succeeded(lowerPrimitives()) ? loadCode()
+                                                                  : nullptr;
+}
+
+std::shared_ptr<const latebind_model> Compilation::loadCode() {
+  Weights weights = takeWeights(module);
   llvm::LLVMContext context;
   std::unique_ptr<llvm::Module> code = translate(context);
   std::shared_ptr<const latebind_model> model;
-  if (!code ||
-      failed(check(loadIntoProcess(*code, result.interface, variants.front())
-                       .moveInto(model))))
+  if (!code || failed(check(loadIntoProcess(*code, weights, result.interface,
+                                            variants.front())
+                                .moveInto(model))))
     return nullptr;
   return model;
 }

@@ -3,6 +3,7 @@
 #include "latebind/Dialect/Late/IR/Elements.h"
 #include "latebind/Dialect/Late/IR/Entry.h"
 #include "latebind/Dialect/Late/IR/LateOps.h"
+#include "latebind/Dialect/Late/Transforms/Passes.h"
 #include "latebind/Driver/Compile.h"
 #include "latebind/Driver/Passes.h"
 #include "latebind/Driver/Registration.h"
@@ -119,7 +120,8 @@ private:
 
 class ConstantFolder {
 public:
-  explicit ConstantFolder(ModuleOp module) : module(module) {}
+  ConstantFolder(ModuleOp module, bool keepsNarrow)
+      : module(module), keepsNarrow(keepsNarrow) {}
 
   LogicalResult run() {
     findFoldable();
@@ -147,7 +149,7 @@ private:
         foldable.insert(op);
         return;
       }
-      if (!isa<ShapeRuleOpInterface>(op))
+      if (!isa<ShapeRuleOpInterface>(op) || (keepsNarrow && decodesWeights(op)))
         return;
       auto type = dyn_cast<TensorType>(op->getResult(0).getType());
       if (!type || !type.hasStaticShape())
@@ -212,17 +214,20 @@ private:
   }
 
   ModuleOp module;
+  bool keepsNarrow;
   llvm::SetVector<Operation *> foldable;
 };
 
 struct FoldConstants : latebind::impl::FoldConstantsPassBase<FoldConstants> {
+  using Base::Base;
+
   void getDependentDialects(DialectRegistry &registry) const override {
     // No dialect may be loaded while passes run, so load those of every stage.
     registerDialects(registry);
   }
 
   void runOnOperation() override {
-    if (failed(ConstantFolder(getOperation()).run()))
+    if (failed(ConstantFolder(getOperation(), keepNarrow).run()))
       signalPassFailure();
   }
 };

@@ -42,15 +42,16 @@ static void addRewritesOfComposites(OpPassManager &pm) {
 static void addRewritesOfPieces(OpPassManager &pm) {
   using namespace latebind;
   pm.addPass(late::createSimplifyPass());
-  // This compiles a model of its own, so it runs once, when all constants show.
-  pm.addPass(createFoldConstantsPass());
+  pm.addPass(late::createSinkDecodingPass());
+  // This compiles a model of its own, so it waits until all constants show.
+  pm.addPass(createFoldConstantsPass({/*keepNarrow=*/true}));
   // Weights and scales that had to be computed are constants only now.
   pm.addPass(late::createFoldIntoWeightsPass());
   pm.addPass(late::createHoistProjectionsPass());
   pm.addPass(late::createHoistStridesPass());
 }
 
-void latebind::buildLinalgPipeline(OpPassManager &pm, bool rewrite) {
+void latebind::buildPrimitivesPipeline(OpPassManager &pm, bool rewrite) {
   pm.addPass(late::createFoldMatmulReshapesPass());
   // No op may be removed before this: an unused one still constrains shapes.
   pm.addPass(late::createInsertShapeChecksPass());
@@ -59,10 +60,23 @@ void latebind::buildLinalgPipeline(OpPassManager &pm, bool rewrite) {
     addCleanup(pm);
     addRewritesOfComposites(pm);
   }
+  pm.addPass(late::createWidenHalvesPass());
   pm.addPass(late::createDecomposePass({/*keepKernels=*/rewrite}));
   addCleanup(pm);
   if (rewrite)
     addRewritesOfPieces(pm);
+}
+
+void latebind::buildLinalgPipeline(OpPassManager &pm, bool rewrite,
+                                   const llvm::Triple &triple) {
+  // Lowering the precision brings composites of its own.
+  pm.addPass(late::createDecomposePass({/*keepKernels=*/rewrite}));
+  if (rewrite) {
+    addCleanup(pm);
+    pm.addPass(late::createFormNarrowProductsPass(
+        {/*signedInputs=*/triple.isAArch64()}));
+    pm.addPass(createFoldConstantsPass());
+  }
   pm.addPass(late::createConvertLateToLinalgPass());
   pm.addPass(createCanonicalizerPass());
 }
@@ -94,6 +108,8 @@ void latebind::registerLatePipelines() {
         buildResolvePipeline(pm, options);
       });
   PassPipelineRegistration<>(
-      "late-lower", "Lowers a resolved model to linalg",
-      [](OpPassManager &pm) { buildLinalgPipeline(pm, /*rewrite=*/true); });
+      "late-lower", "Lowers a resolved model to linalg", [](OpPassManager &pm) {
+        buildPrimitivesPipeline(pm, /*rewrite=*/true);
+        buildLinalgPipeline(pm, /*rewrite=*/true, llvm::Triple());
+      });
 }

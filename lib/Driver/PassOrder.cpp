@@ -12,6 +12,7 @@
 #include "latebind/Dialect/Kernel/KernelOps.h"
 #include "latebind/Dialect/Late/IR/Entry.h"
 #include "latebind/Dialect/Late/IR/LateOps.h"
+#include "latebind/Dialect/Late/Transforms/Passes.h"
 #include "latebind/Dialect/Native/NativeOps.h"
 #include "latebind/Driver/CodegenPipeline.h"
 #include "latebind/Driver/LatePipeline.h"
@@ -204,6 +205,8 @@ static const Step kSteps[] = {
      "late-lift-state"},
     {"late-insert-shape-checks", isUnchecked, is<native::OutputShapesOp>},
     {"late-lift-state", is<late::GlobalOp>},
+    {"late-widen-halves", late::computesOnHalves, nullptr,
+     "convert-late-to-linalg"},
     {"late-decompose", needsDecomposition, nullptr, "convert-late-to-linalg"},
     {"convert-late-to-linalg", isLate, isLowered},
     {"codegen-choose-tiles", isUntiled},
@@ -252,7 +255,9 @@ public:
     ModelOptions model;
     model.weights = "any";
     buildResolvePipeline(all, model);
-    buildLinalgPipeline(all, /*rewrite=*/true);
+    buildPrimitivesPipeline(all, /*rewrite=*/true);
+    all.addPass(late::createLowerPrecisionPass());
+    buildLinalgPipeline(all, /*rewrite=*/true, llvm::Triple());
     CodegenOptions codegen;
     codegen.profile = true;
     buildCodegenPipeline(all, codegen);

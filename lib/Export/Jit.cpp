@@ -69,10 +69,14 @@ link(std::unique_ptr<MemoryBuffer> object) {
 }
 
 Expected<std::shared_ptr<const latebind_model>>
-latebind::loadIntoProcess(Module &module, const ModelInterface &interface,
+latebind::loadIntoProcess(Module &module, const Weights &weights,
+                          const ModelInterface &interface,
                           const Variant &variant) {
   if (Error error = prepareModule(module, interface, variant, "model"))
     return error;
+  Expected<std::vector<DataSection>> data = placeWeights(module, weights);
+  if (!data)
+    return data.takeError();
   Expected<Objects> objects = compileInParts(module, variant.target);
   if (!objects)
     return objects.takeError();
@@ -81,8 +85,8 @@ latebind::loadIntoProcess(Module &module, const ModelInterface &interface,
   SmallVector<char, 0> merged;
   raw_svector_ostream os(merged);
   mergeObjects(
-      *objects, /*data=*/{},
-      [](StringRef name) { return PublicSymbol{name.str()}; }, os);
+      *objects, *data, [](StringRef name) { return PublicSymbol{name.str()}; },
+      os);
   return link(std::make_unique<SmallVectorMemoryBuffer>(
       std::move(merged), /*RequiresNullTerminator=*/false));
 }

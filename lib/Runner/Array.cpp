@@ -37,7 +37,7 @@ static void printRows(const latebind_tensor &tensor, raw_ostream &os) {
   size_t rowLength = tensor.rank ? getShape(tensor).back() : 1;
   for (auto [index, value] : enumerate(values)) {
     char text[32];
-    // The plus sign makes a bool a number.
+    // The plus sign makes a bool a number, and a half a float.
     os.write(text, std::to_chars(text, std::end(text), +value).ptr - text);
     os << ((index + 1) % rowLength ? ' ' : '\n');
   }

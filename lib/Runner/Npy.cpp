@@ -90,6 +90,9 @@ private:
 
 /// Returns NumPy's code for `info`, such as "f4".
 static std::string getTypeCode(const DTypeInfo &info) {
+  // NumPy has no code for it, and saves it as plain bytes.
+  if (info.dtype == DType::BF16)
+    return "V2";
   switch (info.typeClass) {
   case DTypeClass::Float:
     return "f" + itostr(info.bytes);
@@ -101,12 +104,6 @@ static std::string getTypeCode(const DTypeInfo &info) {
     return "b" + itostr(info.bytes);
   }
   llvm_unreachable("unknown class of dtype");
-}
-
-static std::string listDTypeNames() {
-  auto names = map_range(ArrayRef(kDTypes).drop_back(),
-                         [](const DTypeInfo &info) { return info.name; });
-  return join(names, ", ") + " and " + ArrayRef(kDTypes).back().name.str();
 }
 
 /// Returns NumPy's name for a code such as "f2".
@@ -177,7 +174,8 @@ Expected<Array> latebind::parseNpy(StringRef data) {
   });
   if (known == std::end(kDTypes))
     return createStringError("its dtype is " + describeTypeCode(code) +
-                             ", but a model takes only " + listDTypeNames());
+                             ", but a model takes only " +
+                             listDTypes(&DTypeInfo::name, "and"));
   if (header->shape->size() > LATEBIND_MAX_RANK)
     return createStringError("its rank is over the limit of " +
                              Twine(LATEBIND_MAX_RANK));

@@ -202,3 +202,31 @@ FailureOr<Dims> latebind::inferRecurrent(ShapeSolver &solver,
       return failure();
   return Dims{time, batch, units};
 }
+
+//===----------------------------------------------------------------------===//
+// Quantized layers
+//===----------------------------------------------------------------------===//
+
+InferredFacts latebind::inferGroupedMatmul(
+    ShapeSolver &solver, const TensorFacts &input, const TensorFacts &weights,
+    const TensorFacts &scales, int64_t group, int64_t levelsPerByte) {
+  if (!input.hasRank() || !weights.hasRank())
+    return TensorFacts::unranked();
+  if (input.getRank() == 0 || weights.getRank() != 2)
+    return solver.emitError()
+           << "needs an input of rank 1 or more, and a matrix of weights";
+  Dims shape = *input.dims;
+  Dim depth = std::exchange(shape.back(), weights.dims->front());
+  auto countParts = [&](int64_t size) {
+    return solver.floorDiv(depth + (size - 1), size);
+  };
+  bool sharesScale =
+      scales.hasRank() && scales.getRank() == 2 && scales.dims->back() == 1;
+  if (failed(requireOperandShape(solver, "the weights", &weights,
+                                 {shape.back(), countParts(levelsPerByte)})) ||
+      failed(requireOperandShape(
+          solver, "the scales", &scales,
+          {shape.back(), sharesScale ? Dim(1) : countParts(group)})))
+    return failure();
+  return TensorFacts::ranked(shape);
+}

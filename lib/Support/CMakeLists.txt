@@ -2,6 +2,7 @@ latebind_library(LatebindSupport
   CommandLine.cpp
   DType.cpp
   FileKind.cpp
+  Half.cpp
   Locations.cpp
   MlirTypes.cpp
   OutputFiles.cpp

@@ -4,6 +4,8 @@
 
 #include "latebind/Runtime/Abi.h"
 
+#include "llvm/ADT/StringExtras.h"
+
 using namespace latebind;
 
 // Abi.h is copied into each model's header, so it cannot include the table.
@@ -19,4 +21,13 @@ latebind::lookUpDType(llvm::StringLiteral DTypeInfo::*column,
     if (info.*column == name)
       return info.dtype;
   return std::nullopt;
+}
+
+std::string latebind::listDTypes(llvm::StringLiteral DTypeInfo::*column,
+                                 llvm::StringRef conjunction) {
+  llvm::ArrayRef rows(kDTypes);
+  auto names = llvm::map_range(rows.drop_back(), std::mem_fn(column));
+  return (llvm::join(names, ", ") + " " + conjunction + " " +
+          rows.back().*column)
+      .str();
 }

@@ -29,9 +29,11 @@ std::string latebind::getLayerName(Location location) {
 }
 
 Location latebind::addLayerName(Location location, StringRef name) {
-  if (name.empty())
-    return location;
   std::string path = getLayerName(location);
+  // A front end may have put the scope in the op's name already.
+  if (name.empty() ||
+      StringRef("/" + path + "/").contains(("/" + name + "/").str()))
+    return location;
   return NameLoc::get(StringAttr::get(location.getContext(),
                                       path + (path.empty() ? "" : "/") + name),
                       location);

@@ -25,7 +25,14 @@ Type latebind::getModelType(MLIRContext *context, DType dtype) {
 }
 
 Type latebind::getStorageType(MLIRContext *context, DType dtype) {
-  if (getInfo(dtype).typeClass == DTypeClass::Float)
+  if (isFloat(dtype) && !isHalf(dtype))
     return getModelType(context, dtype);
   return IntegerType::get(context, 8 * getByteWidth(dtype));
+}
+
+std::optional<DType> latebind::findDType(Type modelType) {
+  for (const DTypeInfo &info : kDTypes)
+    if (modelType == getModelType(modelType.getContext(), info.dtype))
+      return info.dtype;
+  return std::nullopt;
 }

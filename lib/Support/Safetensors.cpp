@@ -94,8 +94,7 @@ parseTensor(StringRef name, const json::Value &value, StringRef data) {
 
   // No variable takes a tensor of another type, so its size does not matter.
   std::optional<DType> dtype = tensor.getDType();
-  bool isUsable = dtype || tensor.isHalf();
-  int64_t bytes = dtype ? getByteWidth(*dtype) : 2;
+  int64_t bytes = dtype ? getByteWidth(*dtype) : 1;
   for (int64_t size : tensor.shape) {
     if (size < 0)
       return fail("tensor '{0}' has a negative dim in its shape {1}", name,
@@ -104,7 +103,7 @@ parseTensor(StringRef name, const json::Value &value, StringRef data) {
       return fail("the size of tensor '{0}' of shape {1} overflows", name,
                   print(tensor.shape));
   }
-  if (isUsable && static_cast<uint64_t>(bytes) != tensor.data.size())
+  if (dtype && static_cast<uint64_t>(bytes) != tensor.data.size())
     return fail("tensor '{0}' has {1} bytes, but {2} of shape {3} takes {4}",
                 name, tensor.data.size(), tensor.dtypeName, print(tensor.shape),
                 bytes);

@@ -16,14 +16,11 @@ using llvm::Triple;
 /// LLVM's name for each CpuFeature.
 static constexpr llvm::StringLiteral kFeatureNames[] = {
 #define LATEBIND_X86_FEATURE(Id, Name, ...) Name,
+#define LATEBIND_ARM_FEATURE(Id, Name, ...) Name,
 #include "latebind/Target/CpuFeatures.def"
 };
 
-/// Returns the features of an x86 CPU. The host is asked for its own, since a
-/// virtual machine may hide some of those that its name implies.
-static llvm::StringMap<bool> getX86Features(StringRef cpu, bool isHost) {
-  if (isHost)
-    return llvm::sys::getHostCPUFeatures();
+static llvm::StringMap<bool> getX86Features(StringRef cpu) {
   llvm::SmallVector<StringRef> listed;
   llvm::X86::getFeaturesForCPU(cpu, listed);
   llvm::StringMap<bool> features;
@@ -34,12 +31,18 @@ static llvm::StringMap<bool> getX86Features(StringRef cpu, bool isHost) {
   return features;
 }
 
-static void describeX86(CpuTarget &target, bool isHost) {
-  llvm::StringMap<bool> available = getX86Features(target.tuneCpu, isHost);
-  for (StringRef feature : kFeatureNames)
-    if (available.lookup(feature))
-      target.features.push_back(feature.str());
+static llvm::StringMap<bool> getAArch64Features(StringRef cpu) {
+  llvm::AArch64::ExtensionSet extensions;
+  extensions.addCPUDefaults(*llvm::AArch64::parseCpu(cpu));
+  std::vector<StringRef> listed;
+  extensions.toLLVMFeatureList(listed);
+  llvm::StringMap<bool> features;
+  for (StringRef feature : listed)
+    features[feature.drop_front()] = feature.starts_with("+");
+  return features;
+}
 
+static void describeX86(CpuTarget &target) {
   if (target.has(CpuFeature::AVX))
     target.vectorBytes = 32;
   if (StringRef(target.tuneCpu).starts_with("znver"))
@@ -97,8 +100,17 @@ llvm::Expected<CpuTarget> CpuTarget::get(StringRef triple, StringRef cpu) {
   if (!isKnown)
     target.tuneCpu = target.baselineCpu;
 
+  // A virtual machine may hide some of the features that its name implies.
+  llvm::StringMap<bool> available = isHost ? llvm::sys::getHostCPUFeatures()
+                                    : isX86
+                                        ? getX86Features(target.tuneCpu)
+                                        : getAArch64Features(target.tuneCpu);
+  for (StringRef feature : kFeatureNames)
+    if (available.lookup(feature))
+      target.features.push_back(feature.str());
+
   if (isX86)
-    describeX86(target, isHost);
+    describeX86(target);
   else
     describeAArch64(target);
   return target;

@@ -41,12 +41,22 @@ compileModel(nb::handle model, const std::filesystem::path &output,
              const std::filesystem::path &destination, uint64_t seed,
              const std::vector<std::string> &keepVariables,
              const std::string &triple, const std::string &cpu, bool plainLoops,
-             Sanitizer sanitizer, bool profile, Stage stage) {
+             Sanitizer sanitizer, bool profile, Stage stage,
+             Precision precision, const std::vector<std::string> &keepPrecision,
+             nb::handle calibration) {
   CompileOptions options;
   options.model.inputs = inputs;
   setWeights(options.model, weights);
   options.model.seed = seed;
   options.model.keepVariables = keepVariables;
+  options.narrow.precision = precision;
+  options.narrow.keep = keepPrecision;
+  if (!calibration.is_none()) {
+    ModelOptions arrays;
+    setWeights(arrays, calibration);
+    options.narrow.calibration = arrays.weightsContents;
+    options.narrow.calibrationPath = arrays.weights;
+  }
   options.triple = triple;
   options.cpu = cpu;
   if (plainLoops)
@@ -76,7 +86,8 @@ compileModel(nb::handle model, const std::filesystem::path &output,
     signatures.append(toPython(formatSignature(entry)));
   for (const std::string &name : result->initialized)
     initialized.append(toPython(name));
-  return nb::make_tuple(files, signatures, result->cpu, initialized);
+  return nb::make_tuple(files, signatures, result->cpu, initialized,
+                        toPython(result->precisionReport));
 }
 
 static std::filesystem::path findOwnWeights(const std::filesystem::path &path) {
@@ -113,6 +124,11 @@ NB_MODULE(_compiler, module) {
       .value("asm", Stage::Assembly)
       .value("library", Stage::Library);
 
+  nb::enum_<Precision> precisions(module, "Precision");
+  for (Precision precision : {Precision::F32, Precision::F16, Precision::BF16,
+                              Precision::Int8, Precision::Int4})
+    precisions.value(getName(precision).data(), precision);
+
   nb::enum_<Sanitizer>(module, "Sanitizer")
       .value("none", Sanitizer::None)
       .value("address", Sanitizer::Address)
@@ -122,7 +138,9 @@ NB_MODULE(_compiler, module) {
              nb::arg("inputs"), nb::arg("weights"), nb::kw_only(),
              nb::arg("destination"), nb::arg("seed"), nb::arg("keep_variables"),
              nb::arg("target"), nb::arg("cpu"), nb::arg("plain_loops"),
-             nb::arg("sanitizer"), nb::arg("profile"), nb::arg("stage"));
+             nb::arg("sanitizer"), nb::arg("profile"), nb::arg("stage"),
+             nb::arg("precision"), nb::arg("keep_precision"),
+             nb::arg("calibration").none());
   module.def("find_own_weights", findOwnWeights);
   module.def("list_library_files", listLibraryFiles);
   bindInspection(module);

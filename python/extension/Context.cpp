@@ -107,10 +107,11 @@ Location Context::getLocation(nb::handle place) {
 }
 
 ElementsAttr Context::getElements(nb::handle array, nb::handle dtype) {
-  auto data =
-      nb::cast<nb::ndarray<nb::ro, nb::c_contig, nb::device::cpu>>(array);
-  auto type = RankedTensorType::get({data.shape_ptr(), data.ndim()},
-                                    getElementType(dtype));
+  Type element = getElementType(dtype);
+  auto data = nb::cast<nb::ndarray<nb::ro, nb::c_contig, nb::device::cpu>>(
+      // NumPy cannot export an array of bfloat16.
+      element.isBF16() ? array.attr("view")("uint16") : array);
+  auto type = RankedTensorType::get({data.shape_ptr(), data.ndim()}, element);
   ArrayRef bytes(static_cast<const char *>(data.data()), data.nbytes());
   if (type.getElementType().isInteger(1))
     return DenseElementsAttr::get(type, ArrayRef(SmallVector<bool>(bytes)));

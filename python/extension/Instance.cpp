@@ -43,40 +43,46 @@ public:
   nb::object allocate(latebind_tensor &tensor);
 
 private:
-  bool acquire(nb::handle value, int32_t dtype);
+  bool acquire(nb::handle value, DType dtype, bool isConverted);
 
   Py_buffer view = {};
 };
 
 } // namespace
 
-bool Buffer::acquire(nb::handle value, int32_t dtype) {
-  // The `struct` module's letters for each `latebind_dtype`.
-  static constexpr std::string_view kFormats[] = {"f",  "d", "i",
-                                                  "lq", "B", "?"};
+/// Returns whether a `format` of the `struct` module is one of `dtype`'s class.
+static bool isFormatOf(std::string_view format, DType dtype) {
+  // In the order of DTypeClass.
+  static constexpr std::string_view kLetters[] = {"efd", "bhilq", "BHILQ", "?"};
+  if (format.size() == 2 && (format[0] == '<' || format[0] == '='))
+    format.remove_prefix(1);
+  return format.size() == 1 && dtype != DType::BF16 &&
+         kLetters[size_t(getInfo(dtype).typeClass)].find(format) !=
+             std::string_view::npos;
+}
+
+bool Buffer::acquire(nb::handle value, DType dtype, bool isConverted) {
   PyBuffer_Release(&view);
-  if (PyObject_GetBuffer(value.ptr(), &view,
-                         PyBUF_C_CONTIGUOUS | PyBUF_FORMAT) != 0) {
+  // An array of bfloat16 has no format, and cannot be asked for one.
+  int flags = PyBUF_C_CONTIGUOUS | (isConverted ? 0 : PyBUF_FORMAT);
+  if (PyObject_GetBuffer(value.ptr(), &view, flags) != 0) {
     PyErr_Clear();
     return false;
   }
-  std::string_view format = view.format ? view.format : "B";
-  if (format.size() == 2 && (format[0] == '<' || format[0] == '='))
-    format.remove_prefix(1);
-  return format.size() == 1 &&
-         kFormats[dtype].find(format) != std::string_view::npos &&
-         view.itemsize == getByteWidth(static_cast<DType>(dtype)) &&
+  return (isConverted || isFormatOf(view.format ? view.format : "B", dtype)) &&
+         view.itemsize == getByteWidth(dtype) &&
          reinterpret_cast<uintptr_t>(view.buf) % view.itemsize == 0;
 }
 
 latebind_tensor Buffer::read(nb::handle value,
                              const latebind_tensor_info &info) {
-  if (!acquire(value, info.dtype)) {
+  auto dtype = static_cast<DType>(info.dtype);
+  if (!acquire(value, dtype, /*isConverted=*/false)) {
     nb::object converted =
         nb::module_::import_("latebind._core.arrays")
             .attr("to_input")(value, getDTypeName(info.dtype),
                               toPython(info.name));
-    if (!acquire(converted, info.dtype))
+    if (!acquire(converted, dtype, /*isConverted=*/true))
       raiseError(PyExc_TypeError,
                  std::string("cannot read '") + info.name + "' as an array");
   }
@@ -98,6 +104,8 @@ struct NumPy {
 static const NumPy &getNumPy() {
   static NumPy numpy;
   if (!numpy.empty) {
+    // It teaches NumPy the name of bfloat16.
+    nb::module_::import_("ml_dtypes");
     nb::module_ module = nb::module_::import_("numpy");
     for (auto [index, dtype] : llvm::enumerate(numpy.dtypes))
       dtype = module.attr("dtype")(getDTypeName(index)).release();

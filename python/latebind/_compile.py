@@ -15,6 +15,7 @@ import numpy as np
 from ._core.export import Compiled, Exportable
 from ._core.files import PathLike
 from ._core.session import Session
+from ._core.weights import Weights, read_arrays
 from ._import.check.checked import Builds, compile_checked
 from ._import.check.given import GivenInputs
 from ._import.onnx.pytorch import export_module, get_original, is_torch_module
@@ -66,6 +67,9 @@ def compile(
     weights: PathLike | None = None,
     seed: int = 0,
     keep_variables: bool | str | Sequence[str] = False,
+    precision: str = "f32",
+    calibrate: PathLike | None = None,
+    keep_precision: str | Sequence[str] = (),
     cpu: str | Sequence[str] = "",
     target: str = "",
     plain_loops: bool = False,
@@ -86,7 +90,13 @@ def compile(
     `inputs` binds dims, as in {"x": ["batch", 784]}. The other options are those of the command
     `latebind compile`; from `outputs` on, they are for ONNX, TensorFlow and Keras files.
     """
-    from ._compiler import Sanitizer, Stage, compile as compile_source, list_library_files
+    from ._compiler import (
+        Precision,
+        Sanitizer,
+        Stage,
+        compile as compile_source,
+        list_library_files,
+    )
 
     if not 0 <= seed < 1 << 64:
         raise ValueError(f"the seed must be at least 0 and below 2**64, not {seed}")
@@ -94,6 +104,11 @@ def compile(
         destination=path,
         seed=seed,
         keep_variables=_listed(".*" if keep_variables is True else keep_variables or ()),
+        precision=_choose(Precision, precision, "precision"),
+        keep_precision=_listed(keep_precision),
+        calibration=None
+        if calibrate is None
+        else Weights.of(calibrate, read_arrays(Path(calibrate))),
         target=target,
         cpu=",".join(_listed(cpu)),
         plain_loops=plain_loops,
@@ -132,15 +147,18 @@ def compile(
             model if isinstance(model, str | os.PathLike) else None,
             weights,
             custom_objects,
+            calibrate,
             given.path if given else None,
         )
         source = open_source(model, flags)
 
         def compile_to(output: PathLike, **changed: Any) -> Compiled:
-            files, signatures, cpus, initialized = compile_source(
+            files, signatures, cpus, initialized, cost = compile_source(
                 source.build(), output, source.inputs, source.weights, **options | changed
             )
-            return Compiled(files, signatures, cpus, initialized=tuple(initialized))
+            return Compiled(
+                files, signatures, cpus, initialized=tuple(initialized), cost=cost.rstrip()
+            )
 
         original = source.original if module is None else get_original(module)
         if not original or emit != "library":
@@ -150,11 +168,19 @@ def compile(
         if not verify:
             verdict = f"Not checked against {original.framework}: --no-verify"
             return compile_to(path)._replace(check=verdict)
+        for_this_machine = functools.partial(
+            compile_to,
+            target="",
+            cpu="",
+            sanitizer=Sanitizer.none,
+            precision=Precision.f32,
+            keep_precision=(),
+            calibration=None,
+        )
         builds = Builds(
-            as_asked=compile_to,
-            for_this_machine=functools.partial(
-                compile_to, target="", cpu="", sanitizer=Sanitizer.none
-            ),
+            compile_to,
+            for_this_machine,
             may_run_here=not sanitize and (not target or target.startswith(platform.machine())),
+            is_narrowed=options["precision"] is not Precision.f32,
         )
         return compile_checked(original, builds, Path(path), given)

@@ -31,6 +31,13 @@ class Stage(enum.Enum):
     asm = 7
     library = 8
 
+class Precision(enum.Enum):
+    f32 = 0
+    f16 = 1
+    bf16 = 2
+    int8 = 3
+    int4 = 4
+
 class Sanitizer(enum.Enum):
     none = 0
     address = 1
@@ -53,7 +60,10 @@ def compile(
     sanitizer: Sanitizer,
     profile: bool,
     stage: Stage,
-) -> tuple[list[Path], list[str], str, list[str]]: ...
+    precision: Precision,
+    keep_precision: Sequence[str],
+    calibration: Weights | None,
+) -> tuple[list[Path], list[str], str, list[str], str]: ...
 def import_onnx(
     path: _Path, inputs: Sequence[str], outputs: Sequence[str], constants: Sequence[str], states: Sequence[str], cache_length: int, /
 ) -> Model: ...

@@ -25,7 +25,7 @@ class Host:
     cc: str = "cc"
     emulator: str = ""
     threads: int = 1
-    #: Whether code for AVX-512 is rebuilt with the instructions of AVX2.
+    #: Whether code for AVX-512 or VNNI is rebuilt with the instructions of AVX2.
     narrows: bool = False
     #: What the model is compiled to, and the host linked with.
     library: str = "model.o"
@@ -42,6 +42,12 @@ HOSTS = {
         "qemu-aarch64",
         threads=2,
     ),
+    "aarch64-dot": Host(
+        "--target=aarch64-linux-gnu --cpu=neoverse-n1",
+        "aarch64-linux-gnu-gcc -static",
+        "qemu-aarch64",
+        threads=2,
+    ),
     "aarch64-shared": Host(
         "--target=aarch64-linux-gnu --cpu=generic",
         "aarch64-linux-gnu-gcc",
@@ -49,6 +55,8 @@ HOSTS = {
         library="libmodel.so",
     ),
     "avx512": Host("--cpu=x86-64-v4", threads=3, narrows=True),
+    "avx512-vnni": Host("--cpu=znver5", threads=3, narrows=True),
+    "avx-vnni": Host("--cpu=alderlake", threads=2, narrows=True),
     "sse": Host(LEVELS, "cc -static", "qemu-x86_64 -cpu Nehalem"),
     # Unlike a real CPU, QEMU reads the lanes that a masked load leaves out.
     "avx2": Host(LEVELS, "cc -static -DGUARD=PROT_READ", "qemu-x86_64 -cpu max"),
@@ -67,11 +75,24 @@ def without_cpu(flags):
 def compile_narrowed(model, flags):
     """QEMU lacks AVX-512, but LLVM can split each vector of 64 bytes in two."""
     run("latebind-compile", model, "--emit=llvm", "-o", "model.ll", *flags)
-    text = Path("model.ll").read_text().replace("+avx512", "-avx512")
+    text = Path("model.ll").read_text()
     # The runtime looks for each feature in this list, whose length must not change.
-    text = re.sub(r'c".*,avx2,avx,.*', lambda found: found[0].replace("avx512", "unused"), text)
-    Path("model.ll").write_text(text)
-    run("llc", "model.ll", "--relocation-model=pic", "--filetype=obj", "-o", "model.o")
+    text = re.sub(
+        r'c".*,avx2,avx,.*', lambda found: re.sub("avx(?=512|vnni)", "off", found[0]), text
+    )
+    dots = r"@llvm\.x86\.avx512\w*\.((?:vpdpbusd|pmadd|dpbf16ps)[\w.]+)"
+    text = re.sub(dots, lambda found: "@" + found[1].replace(".", "_"), text)
+    # These take whole vectors as arguments only if they are compiled for AVX-512.
+    flags = ["-O1", "-march=znver5", "-mprefer-vector-width=512", "-S", "-emit-llvm"]
+    text_of_dots = run("clang", *flags, HERE / "wide-dots.c", "-o", "-")
+    text_of_dots = re.sub(
+        r"(?m)^(attributes #\d+ = \{).*target-cpu.*", r"\1 alwaysinline }", text_of_dots
+    )
+    Path("dots.ll").write_text(text_of_dots)
+    Path("model.ll").write_text(re.sub(r"\+(?=avx512|avxvnni)", "-", text))
+    run("llvm-link", "model.ll", "dots.ll", "-o", "linked.bc")
+    run("opt", "-passes=always-inline,instsimplify", "linked.bc", "-o", "model.bc")
+    run("llc", "model.bc", "--relocation-model=pic", "--filetype=obj", "-o", "model.o")
 
 
 class Program:

@@ -57,6 +57,15 @@ def FuseElementwisePass : Pass<"codegen-fuse-elementwise"> {
   let dependentDialects = ["::mlir::tensor::TensorDialect"];
 }
 
+def WidenInputsPass : TargetPass<"codegen-widen-inputs"> {
+  let summary = "Store the input of a narrow product as its micro-kernel reads it";
+  let description = [{
+    A CPU that cannot multiply bytes exactly multiplies integers of 16 bits, and
+    one that cannot multiply bf16 multiplies f32. The input is then widened before
+    it is padded or reshaped, so that the op that computes it can store it wide.
+  }];
+}
+
 def FormKernelsPass : Pass<"codegen-form-kernels"> {
   let summary = "Turn contractions and sliding windows into `kernel` ops";
   let description = [{

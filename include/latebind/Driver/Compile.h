@@ -8,6 +8,7 @@
 #include "latebind/Export/Export.h"
 #include "latebind/Runtime/Abi.h"
 #include "latebind/Support/ModelInterface.h"
+#include "latebind/Support/Precision.h"
 
 #include "mlir/IR/BuiltinOps.h"
 
@@ -22,8 +23,18 @@ enum class Optimization {
   Full
 };
 
+struct PrecisionOptions {
+  Precision precision = Precision::F32;
+  /// Regexes for the layers and variables to leave as they are.
+  std::vector<std::string> keep;
+  /// Real inputs by name, or null, and the file that they are from.
+  std::shared_ptr<const StoredTensors> calibration;
+  std::string calibrationPath;
+};
+
 struct CompileOptions {
   ModelOptions model;
+  PrecisionOptions narrow;
   /// Empty for the host's.
   std::string triple;
   std::string cpu;
@@ -44,6 +55,8 @@ struct CompileResult {
   std::vector<std::string> files;
   /// The variables that took their initializers for want of weights.
   std::vector<std::string> initialized;
+  /// What lowering the precision has cost, as lines for the user.
+  std::string precisionReport;
 };
 
 /// Lowers `module` in place and writes the result. A failure is a diagnostic in

@@ -5,6 +5,8 @@
 
 #include "latebind/Support/StoredTensor.h"
 
+#include "llvm/TargetParser/Triple.h"
+
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -34,11 +36,17 @@ struct ModelOptions {
 /// and `describeModel` can read it.
 void buildResolvePipeline(mlir::OpPassManager &pm, const ModelOptions &options);
 
-/// Lowers a resolved model to linalg on tensors. With `rewrite`, it first does
-/// the constant work and rearranges the graph for speed.
-void buildLinalgPipeline(mlir::OpPassManager &pm, bool rewrite);
+/// Takes a resolved model to primitives, with its checks in place. With
+/// `rewrite`, it also does the constant work and rearranges the graph for
+/// speed.
+void buildPrimitivesPipeline(mlir::OpPassManager &pm, bool rewrite);
 
-/// Registers the two as `-late-resolve` and `-late-lower`.
+/// Lowers that to linalg on tensors. With `rewrite`, products read their narrow
+/// operands, in the form that suits the CPUs of `triple`.
+void buildLinalgPipeline(mlir::OpPassManager &pm, bool rewrite,
+                         const llvm::Triple &triple);
+
+/// Registers the first as `-late-resolve`, and the other two as `-late-lower`.
 void registerLatePipelines();
 
 } // namespace latebind

@@ -16,6 +16,10 @@ def FoldConstantsPass : Pass<"late-fold-constants", "::mlir::ModuleOp"> {
     twice the size of its operands. An op that fails its check is left for the
     run, which may never reach it, and so are the results that need it.
   }];
+  let options = [
+    Option<"keepNarrow", "keep-narrow", "bool", "false",
+           "Do not widen the narrow weights of a product">,
+  ];
 }
 
 #endif // LATEBIND_DRIVER_PASSES_TD

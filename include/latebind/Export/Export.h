@@ -69,8 +69,8 @@ llvm::Error writeLibrary(llvm::Module &module, const Weights &weights,
 /// Makes `module`, which defines the entries of `interface`, callable in this
 /// process for as long as the result lives.
 llvm::Expected<std::shared_ptr<const latebind_model>>
-loadIntoProcess(llvm::Module &module, const ModelInterface &interface,
-                const Variant &variant);
+loadIntoProcess(llvm::Module &module, const Weights &weights,
+                const ModelInterface &interface, const Variant &variant);
 
 llvm::Error writeAssembly(llvm::Module &module, const CpuTarget &target,
                           llvm::raw_pwrite_stream &os);

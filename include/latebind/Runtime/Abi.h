@@ -36,7 +36,15 @@ typedef enum latebind_dtype {
   LATEBIND_INT32 = 2,
   LATEBIND_INT64 = 3,
   LATEBIND_UINT8 = 4,
-  LATEBIND_BOOL = 5
+  LATEBIND_BOOL = 5,
+  /// An element of these two is a `uint16_t` that holds the float's bits.
+  LATEBIND_FLOAT16 = 6,
+  LATEBIND_BFLOAT16 = 7,
+  LATEBIND_INT8 = 8,
+  LATEBIND_INT16 = 9,
+  LATEBIND_UINT16 = 10,
+  LATEBIND_UINT32 = 11,
+  LATEBIND_UINT64 = 12
 } latebind_dtype;
 
 /// A dense row-major tensor. `data` may be null if there are no elements.

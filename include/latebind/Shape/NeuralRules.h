@@ -25,6 +25,11 @@ InferredFacts inferAttention(ShapeSolver &solver, const TensorFacts &query,
                              const TensorFacts *bias, const TensorFacts *mask,
                              bool isCausal, int64_t headsPerKey);
 
+InferredFacts inferGroupedMatmul(ShapeSolver &solver, const TensorFacts &input,
+                                 const TensorFacts &weights,
+                                 const TensorFacts &scales, int64_t group,
+                                 int64_t levelsPerByte);
+
 InferredFacts inferSparseLoss(ShapeSolver &solver, const TensorFacts &logits,
                               const TensorFacts &labels);
 InferredFacts inferBinaryLoss(ShapeSolver &solver, const TensorFacts &logits,

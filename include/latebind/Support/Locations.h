@@ -21,7 +21,8 @@ mlir::FileLineColRange getSourceLine(mlir::Location location);
 /// "". It joins the names of the calls that led to the op, and the op's own.
 std::string getLayerName(mlir::Location location);
 
-/// Returns `location` with `name` at the end of its layer's path.
+/// Returns `location` with `name` at the end of its layer's path, unless that
+/// has it.
 mlir::Location addLayerName(mlir::Location location, llvm::StringRef name);
 
 /// Spells where an op is written as "file:line", without folders, or as "".

@@ -27,10 +27,8 @@ struct StoredTensor {
   /// Returns nothing if models have no such element type.
   std::optional<DType> getDType() const;
 
-  /// Whether the elements are floats of 16 bits, all of which f32 can hold.
-  bool isHalf() const { return dtypeName == "F16" || dtypeName == "BF16"; }
-
-  /// Returns the f32 tensor that has the values of this half one.
+  /// Returns the f32 tensor that has the values of this one, whose floats are
+  /// of 16 bits.
   StoredTensor widen() const;
 };
 

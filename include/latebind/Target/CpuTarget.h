@@ -15,6 +15,7 @@ namespace latebind {
 
 enum class CpuFeature : uint8_t {
 #define LATEBIND_X86_FEATURE(Id, ...) Id,
+#define LATEBIND_ARM_FEATURE(Id, ...) Id,
 #include "latebind/Target/CpuFeatures.def"
 };
 

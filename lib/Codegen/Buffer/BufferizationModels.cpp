@@ -303,11 +303,12 @@ struct FusedModel
     return success();
   }
 
-  /// Lanes that share the depth need it to be contiguous.
+  /// A step that takes several elements of the depth needs them to be
+  /// contiguous.
   static bool canReadInPlace(Operation *op, MemRefType first) {
     auto matmul = dyn_cast<kernel::MatmulOp>(op);
     if (!matmul || !matmul.getTiling() ||
-        matmul.getTiling()->getDepthLanes() == 1)
+        matmul.getTiling()->getStepDepth() == 1)
       return true;
     bool spansTwoDims =
         matmul.getTiling()->getDepthRun() != first.getShape().back();
@@ -332,9 +333,9 @@ void latebind::registerCodegenDialects(DialectRegistry &registry) {
   });
   registry.addExtension(+[](MLIRContext *context, kernel::KernelDialect *) {
     kernel::ContiguousOp::attachInterface<ContiguousModel>(*context);
-    attachFusedModels<kernel::AttentionOp, kernel::MatmulOp,
-                      kernel::SparseMatmulOp, kernel::WindowOp,
-                      kernel::WinogradOp>(*context);
+    attachFusedModels<kernel::AttentionOp, kernel::GroupedMatmulOp,
+                      kernel::MatmulOp, kernel::SparseMatmulOp,
+                      kernel::WindowOp, kernel::WinogradOp>(*context);
   });
   registerBandKernelModels(registry);
   registerCountedKernelModels(registry);

@@ -1,5 +1,6 @@
 //===- LowerToLLVM.cpp - Convert to the LLVM dialect, for a CPU -----------===//
 
+#include "../Math/Halves.h"
 #include "../PassTarget.h"
 #include "latebind/Codegen/Passes.h"
 
@@ -99,6 +100,7 @@ struct LowerToLLVMPass
 
   void runOnOperation() override {
     ModuleOp module = getOperation();
+    expandHalves(module, target);
     LLVMTypeConverter converter(&getContext());
     if (failed(callLibm(module)) || failed(convertSymbols(module, converter)) ||
         failed(convertBodies(module, converter)))

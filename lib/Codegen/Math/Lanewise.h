@@ -22,10 +22,13 @@ struct FormulaBuilder : mlir::ImplicitLocOpBuilder {
   FormulaBuilder(mlir::Operation *op, bool hasFma, bool hasRounding)
       : ImplicitLocOpBuilder(op->getLoc(), op), op(op), hasFma(hasFma),
         hasRounding(hasRounding) {}
+  /// For a formula that replaces nothing, and goes where `builder` is.
+  explicit FormulaBuilder(const mlir::ImplicitLocOpBuilder &builder)
+      : ImplicitLocOpBuilder(builder) {}
 
-  mlir::Operation *op;
+  mlir::Operation *op = nullptr;
   /// Whether the CPU fuses `mulAdd`, and whether it can round to an integer.
-  bool hasFma, hasRounding;
+  bool hasFma = false, hasRounding = false;
 };
 
 struct Vector {

@@ -18,11 +18,6 @@ namespace latebind {
 class KernelBuilder;
 
 struct MicroKernel {
-  /// The fields of `kernel::ProductTypes`.
-  struct Types {
-    DType storedLhs, storedRhs, multiplied, accumulated;
-  };
-
   /// The limits on a tile, which is some rows by some vectors of sums.
   struct TileLimits {
     /// Returns how many rows of sums fit in `registers` beside a row of the
@@ -43,34 +38,44 @@ struct MicroKernel {
 
   /// How weights may be laid out.
   struct Packing {
-    /// A panel this wide is a whole number of vectors on any CPU.
+    /// The sums of a panel this wide are a whole number of vectors on any CPU.
     int64_t portablePanelBytes;
     /// Whether a narrow result may give each of its columns several lanes.
     bool hasDepthLanes;
   };
 
-  /// Returns `sum` plus the products of two vectors of the stored types.
+  /// Returns `sum` plus the products of two vectors of the stored types. Each
+  /// has `laneDepth` elements for each lane of `sum`.
   using Emitter = mlir::Value (*)(KernelBuilder &b, mlir::Value lhs,
                                   mlir::Value rhs, mlir::Value sum);
 
   /// What the CPU must have.
   llvm::ArrayRef<CpuFeature> features;
-  Types types;
+  kernel::ProductTypes types;
   TileLimits tile;
   Packing packing;
   Emitter emitMultiplyAdd;
+  int64_t laneDepth = 1;
+  /// Whether it adds each pair of products in 16 bits, which they must fit.
+  bool needsPairsToFit = false;
 };
-
-/// Returns whether every CPU has a micro-kernel for `types`.
-bool hasPortableMicroKernel(const kernel::ProductTypes &types);
 
 /// Returns the best micro-kernel for `types` or `op` on `target`, or null.
 const MicroKernel *findMicroKernel(const kernel::ProductTypes &types,
-                                   const CpuTarget &target);
+                                   const CpuTarget &target,
+                                   bool doPairsFit = false);
 inline const MicroKernel *findMicroKernel(kernel::MatmulOp op,
                                           const CpuTarget &target) {
-  return findMicroKernel(op.getProductTypes(), target);
+  return findMicroKernel(op.getProductTypes(), target, op.getPairsFit());
 }
+
+/// Returns the best one if the left operand may first be widened, or null.
+const MicroKernel *findMicroKernelByWidening(const kernel::ProductTypes &types,
+                                             const CpuTarget &target,
+                                             bool doPairsFit);
+
+/// Returns whether every CPU has a micro-kernel for `types`.
+bool hasPortableMicroKernel(const kernel::ProductTypes &types);
 
 /// Reports an error at `op` unless `target` has a micro-kernel for it.
 mlir::LogicalResult verifyHasMicroKernel(kernel::MatmulOp op,

@@ -2,13 +2,20 @@
 
 #include "MicroKernel.h"
 
-#include "../Vector/KernelBuilder.h"
-#include "latebind/Support/MlirTypes.h"
+#include "../Math/Halves.h"
+#include "Dots.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 
 using namespace mlir;
 using namespace latebind;
+
+/// Takes a left operand of f32.
+template <DType Rhs>
+static Value emitWideningStep(KernelBuilder &b, Value lhs, Value rhs,
+                              Value sum) {
+  return b.multiplyAdd(lhs, convertToF32(b, rhs, Rhs), sum);
+}
 
 static Value emitFloatStep(KernelBuilder &b, Value lhs, Value rhs, Value sum) {
   return b.multiplyAdd(lhs, rhs, sum);
@@ -17,10 +24,6 @@ static Value emitFloatStep(KernelBuilder &b, Value lhs, Value rhs, Value sum) {
 static Value emitIntegerStep(KernelBuilder &b, Value lhs, Value rhs,
                              Value sum) {
   return arith::AddIOp::create(b, arith::MulIOp::create(b, lhs, rhs), sum);
-}
-
-static constexpr MicroKernel::Types allOf(DType dtype) {
-  return {dtype, dtype, dtype, dtype};
 }
 
 /// For a step that repeats an element of the left operand in every lane.
@@ -35,43 +38,87 @@ static constexpr MicroKernel::TileLimits kBroadcastTile = {
     // and otherwise keeps the register allocator from spilling a sum.
     /*spareRegisters=*/2};
 
+/// For a step that adds apart from multiplying, which takes only a cycle. One
+/// more register holds a constant or a product.
+static constexpr MicroKernel::TileLimits kSplitTile = {
+    /*minRows=*/3, /*maxRows=*/8, /*maxVectors=*/4, /*sumsInFlight=*/4,
+    /*spareRegisters=*/4};
+
 static constexpr MicroKernel::Packing kPanels = {/*portablePanelBytes=*/64,
                                                  /*hasDepthLanes=*/true};
+static constexpr MicroKernel::Packing kDotPanels = {/*portablePanelBytes=*/64,
+                                                    /*hasDepthLanes=*/false};
 
-/// The first row that fits is taken, so a row that needs features comes before
-/// the portable one for the same types.
+static constexpr CpuFeature kAvx512Vnni[] = {CpuFeature::AVX512VNNI},
+                            kAvxVnni[] = {CpuFeature::AVXVNNI},
+                            kAvx512Bf16[] = {CpuFeature::AVX512BF16},
+                            kAvx2[] = {CpuFeature::AVX2},
+                            kDotProd[] = {CpuFeature::DotProd};
+
+static constexpr DType F32 = DType::F32, F64 = DType::F64, F16 = DType::F16,
+                       BF16 = DType::BF16, U8 = DType::U8, I8 = DType::I8,
+                       I16 = DType::I16, I32 = DType::I32, I64 = DType::I64;
+
+/// The first row that fits is taken, so the faster of two rows comes first,
+/// even if its left operand has to be widened.
+// clang-format off
 static constexpr MicroKernel kMicroKernels[] = {
-    // Features, types, tile, packing and emitter.
-    {{}, allOf(DType::F32), kBroadcastTile, kPanels, emitFloatStep},
-    {{}, allOf(DType::F64), kBroadcastTile, kPanels, emitFloatStep},
-    {{}, allOf(DType::I32), kBroadcastTile, kPanels, emitIntegerStep},
-    {{}, allOf(DType::I64), kBroadcastTile, kPanels, emitIntegerStep},
+  // Features, types, tile, packing, emitter, the depth of a lane, and whether pairs must fit.
+  {{},          {F32, F32, F32},   kBroadcastTile, kPanels,    emitFloatStep},
+  {{},          {F64, F64, F64},   kBroadcastTile, kPanels,    emitFloatStep},
+  {{},          {I32, I32, I32},   kBroadcastTile, kPanels,    emitIntegerStep},
+  {{},          {I64, I64, I64},   kBroadcastTile, kPanels,    emitIntegerStep},
+
+  {kAvx512Bf16, {BF16, BF16, F32}, kBroadcastTile, kDotPanels, dots::addBrainFloats, 2},
+  {{},          {F32, BF16, F32},  kBroadcastTile, kPanels,    emitWideningStep<BF16>},
+  {{},          {F32, F16, F32},   kBroadcastTile, kPanels,    emitWideningStep<F16>},
+  {{},          {F32, I8, F32},    kBroadcastTile, kPanels,    emitWideningStep<I8>},
+
+  {kAvx512Vnni, {U8, I8, I32},     kBroadcastTile, kDotPanels, dots::addBytesByVnni, 4},
+  {kAvxVnni,    {U8, I8, I32},     kBroadcastTile, kDotPanels, dots::addBytesByVnni, 4},
+  {kDotProd,    {I8, I8, I32},     kBroadcastTile, kDotPanels, dots::addBytesOnArm, 4},
+  {kAvx2,       {U8, I8, I32},     kSplitTile,     kDotPanels, dots::addBytePairsOnX86, 4, true},
+  {kAvx2,       {I16, I8, I32},    kSplitTile,     kDotPanels, dots::addWordsOnX86, 2},
+  {kAvx2,       {I16, I16, I32},   kSplitTile,     kDotPanels, dots::addWordsOnX86, 2},
+  {{},          {I16, I8, I32},    kSplitTile,     kDotPanels, dots::addSigned, 2},
+  {{},          {I16, I16, I32},   kSplitTile,     kDotPanels, dots::addSigned, 2},
+  {{},          {U8, I8, I32},     kSplitTile,     kDotPanels, dots::addMixed, 4},
 };
+// clang-format on
 
-static bool isForTypes(const MicroKernel &row,
-                       const kernel::ProductTypes &types) {
-  auto matches = [](DType dtype, Type type) {
-    return type == getStorageType(type.getContext(), dtype);
-  };
-  return matches(row.types.storedLhs, types.storedLhs) &&
-         matches(row.types.storedRhs, types.storedRhs) &&
-         matches(row.types.multiplied, types.multiplied) &&
-         matches(row.types.accumulated, types.accumulated);
-}
-
-bool latebind::hasPortableMicroKernel(const kernel::ProductTypes &types) {
-  return llvm::any_of(kMicroKernels, [&](const MicroKernel &row) {
-    return row.features.empty() && isForTypes(row, types);
-  });
+/// Returns the first row that `target` can run, among those that take `types`
+/// with a left operand of its own type or of `wider`.
+static const MicroKernel *findRow(const kernel::ProductTypes &types,
+                                  DType wider, const CpuTarget &target,
+                                  bool doPairsFit) {
+  auto isAvailable = [&](CpuFeature feature) { return target.has(feature); };
+  for (const MicroKernel &row : kMicroKernels)
+    if ((row.types.lhs == types.lhs || row.types.lhs == wider) &&
+        row.types.rhs == types.rhs &&
+        row.types.accumulated == types.accumulated &&
+        (doPairsFit || !row.needsPairsToFit) &&
+        llvm::all_of(row.features, isAvailable))
+      return &row;
+  return nullptr;
 }
 
 const MicroKernel *latebind::findMicroKernel(const kernel::ProductTypes &types,
-                                             const CpuTarget &target) {
-  auto isAvailable = [&](CpuFeature feature) { return target.has(feature); };
-  for (const MicroKernel &row : kMicroKernels)
-    if (isForTypes(row, types) && llvm::all_of(row.features, isAvailable))
-      return &row;
-  return nullptr;
+                                             const CpuTarget &target,
+                                             bool doPairsFit) {
+  return findRow(types, types.lhs, target, doPairsFit);
+}
+
+const MicroKernel *
+latebind::findMicroKernelByWidening(const kernel::ProductTypes &types,
+                                    const CpuTarget &target, bool doPairsFit) {
+  DType wider = getByteWidth(types.lhs) == 1 ? I16
+                : isHalf(types.lhs)          ? F32
+                                             : types.lhs;
+  return findRow(types, wider, target, doPairsFit);
+}
+
+bool latebind::hasPortableMicroKernel(const kernel::ProductTypes &types) {
+  return findMicroKernelByWidening(types, CpuTarget(), /*doPairsFit=*/false);
 }
 
 LogicalResult latebind::verifyHasMicroKernel(kernel::MatmulOp op,
@@ -79,7 +126,7 @@ LogicalResult latebind::verifyHasMicroKernel(kernel::MatmulOp op,
   if (findMicroKernel(op, target))
     return success();
   kernel::ProductTypes types = op.getProductTypes();
-  return op.emitOpError("has no micro-kernel that reads ")
-         << types.storedLhs << " and " << types.storedRhs << ", multiplies in "
-         << types.multiplied << " and accumulates in " << types.accumulated;
+  return op.emitOpError("has no micro-kernel that multiplies ")
+         << getName(types.lhs) << " by " << getName(types.rhs)
+         << " and accumulates in " << getName(types.accumulated);
 }

@@ -64,6 +64,16 @@ struct MatmulCounts
   }
 };
 
+struct GroupedMatmulCounts
+    : CountedKernel::ExternalModel<GroupedMatmulCounts,
+                                   kernel::GroupedMatmulOp> {
+  Index countOperations(Operation *op, KernelBuilder &b) const {
+    auto grouped = cast<kernel::GroupedMatmulOp>(op);
+    return countElements(b, grouped.getInit()) * (2 * grouped.getDepth()) +
+           countEpilogue(b, grouped);
+  }
+};
+
 /// Only the weights that are stored count.
 struct SparseMatmulCounts
     : CountedKernel::ExternalModel<SparseMatmulCounts, kernel::SparseMatmulOp> {
@@ -160,6 +170,7 @@ struct LinalgCounts : CountedKernel::FallbackModel<LinalgCounts> {
 void latebind::registerCountedKernelModels(DialectRegistry &registry) {
   registry.addExtension(+[](MLIRContext *context, kernel::KernelDialect *) {
     kernel::AttentionOp::attachInterface<AttentionCounts>(*context);
+    kernel::GroupedMatmulOp::attachInterface<GroupedMatmulCounts>(*context);
     kernel::MatmulOp::attachInterface<MatmulCounts>(*context);
     kernel::SparseMatmulOp::attachInterface<SparseMatmulCounts>(*context);
     kernel::WindowOp::attachInterface<WindowCounts>(*context);

@@ -169,8 +169,8 @@ static kernel::TilingAttr chooseTiling(kernel::MatmulOp op,
   const MicroKernel &microKernel = *findMicroKernel(op, target);
   const MicroKernel::Packing &packing = microKernel.packing;
   TileCosts costs(target, microKernel.tile);
-  int64_t lhsBytes = getByteWidth(microKernel.types.storedLhs);
-  int64_t rhsBytes = getByteWidth(microKernel.types.storedRhs);
+  int64_t lhsBytes = getByteWidth(microKernel.types.lhs);
+  int64_t rhsBytes = getByteWidth(microKernel.types.rhs);
   int64_t sumBytes = getByteWidth(microKernel.types.accumulated);
   int64_t lanes = target.vectorBytes / sumBytes;
   SmallVector<int64_t> sizes = op.getStaticLoopSizes();
@@ -182,11 +182,12 @@ static kernel::TilingAttr chooseTiling(kernel::MatmulOp op,
       (op.getConstantRhs() || isFixed(op.getRhs())) && depth > 0 && columns > 0;
   portable =
       portable && willBePacked &&
-      (columns * rhsBytes >= packing.portablePanelBytes ||
+      (columns * sumBytes >= packing.portablePanelBytes ||
        op.getRhs().getType().getNumElements() * rhsBytes > kMaxUnportableBytes);
-  int64_t unit = portable ? packing.portablePanelBytes / (lanes * rhsBytes) : 1;
+  int64_t unit = portable ? packing.portablePanelBytes / (lanes * sumBytes) : 1;
 
-  int64_t depthLanes = 1, depthRun = 1;
+  int64_t laneDepth = microKernel.laneDepth, depthLanes = 1;
+  int64_t depthRun = laneDepth > 1 ? getDepthRun(op, sizes) : 1;
   if (willBePacked && packing.hasDepthLanes && !portable && columns <= lanes) {
     int64_t run = getDepthRun(op, sizes);
     depthLanes = costs.chooseDepthLanes(lanes, columns, depth, run);
@@ -196,8 +197,9 @@ static kernel::TilingAttr chooseTiling(kernel::MatmulOp op,
   if (depthLanes > 1)
     vectors = divideCeilSigned(columns * depthLanes, lanes);
   else if (ShapedType::isStatic(columns))
-    vectors =
-        costs.chooseVectors(divideCeilSigned(columns, lanes), depth, unit);
+    vectors = costs.chooseVectors(
+        divideCeilSigned(columns, lanes),
+        laneDepth > 1 ? divideCeilSigned(depth, laneDepth) : depth, unit);
   int64_t rows = costs.getRows(vectors);
   int64_t width = vectors * lanes / depthLanes;
 
@@ -216,8 +218,10 @@ static kernel::TilingAttr chooseTiling(kernel::MatmulOp op,
   int64_t blockDepth = panelBytes / (width * rhsBytes);
   if (ShapedType::isStatic(depth)) {
     depth = std::max<int64_t>(1, depth);
+    // Partial sums wait in the result, so they must have its type.
+    bool isOneBlock = depthLanes * laneDepth > 1 || op.hasNarrowOperands();
     blockDepth =
-        depthLanes > 1
+        isOneBlock
             ? depth
             : divideCeilSigned(depth, divideCeilSigned(depth, blockDepth));
   }
@@ -232,7 +236,7 @@ static kernel::TilingAttr chooseTiling(kernel::MatmulOp op,
   return kernel::TilingAttr::get(op.getContext(), rows, vectors / panels, lanes,
                                  rowPanels * panels, blockTiles, blockDepth,
                                  prefetch, depthLanes, depthRun, panels,
-                                 skipsZeros);
+                                 skipsZeros, laneDepth);
 }
 
 namespace {

@@ -1,10 +1,9 @@
 //===- FormKernels.cpp - Fuse reductions with their neighbours ------------===//
 
-#include "../MicroKernels/MicroKernel.h"
-#include "../Reductions.h"
-#include "Preparer.h"
+#include "TiledProducts.h"
 #include "latebind/Codegen/Passes.h"
 #include "latebind/Dialect/Kernel/KernelOps.h"
+#include "latebind/Support/MlirTypes.h"
 
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
@@ -21,8 +20,6 @@ using namespace latebind;
 
 /// An epilogue runs along a row, so on a shorter one it is better left apart.
 static constexpr int64_t kMinEpilogueColumns = 3;
-/// The fewest weights with which one output keeps a register tile busy.
-static constexpr int64_t kMinLoneFilter = 32;
 
 /// Returns the map from the loops of a reader of `op`'s `operand`, which it
 /// indexes by `map`, to the loops of `op`.
@@ -46,8 +43,9 @@ static void absorbTranspose(Value &value, AffineMap &map) {
       mapToLoops(op, *op.getDpsInitOperand(0), map));
 }
 
-/// Returns the only use of `reduced` if its owner can be the epilogue.
-static OpOperand *findEpilogue(Value reduced) {
+/// Returns the only use of `reduced` if its owner can be the epilogue. A result
+/// that `holdsSums` on the way must keep their type.
+static OpOperand *findEpilogue(Value reduced, bool holdsSums) {
   int64_t columns = cast<ShapedType>(reduced.getType()).getShape().back();
   if (!reduced.hasOneUse() ||
       (ShapedType::isStatic(columns) && columns < kMinEpilogueColumns))
@@ -58,11 +56,13 @@ static OpOperand *findEpilogue(Value reduced) {
       op.getNumResults() != 1 || op.getNumReductionLoops() != 0 ||
       !op.isDpsInput(use) || op.isInitTensor(op.getDpsInitOperand(0)))
     return nullptr;
-  // The result holds partial sums, and is stored a row at a time.
+  // The result is stored a row at a time.
   AffineMap read = op.getMatchingIndexingMap(use);
   AffineMap write = op.getIndexingMapsArray().back();
-  if (getElementTypeOrSelf(op.getResult(0)) != getElementTypeOrSelf(reduced) ||
-      !read.isPermutation() || !write.isPermutation() ||
+  Type stored = getElementTypeOrSelf(op.getResult(0));
+  if ((holdsSums && stored != getElementTypeOrSelf(reduced)) ||
+      stored.isIndex() || stored.isInteger(1) || !read.isPermutation() ||
+      !write.isPermutation() ||
       read.getResults().back() != write.getResults().back())
     return nullptr;
   bool hasPlainOperands = llvm::all_of(op->getOpOperands(), [&](OpOperand &o) {
@@ -84,10 +84,13 @@ namespace {
 class Fusion {
 public:
   /// Leaves `rewriter` where the fused op belongs.
-  Fusion(IRRewriter &rewriter, linalg::LinalgOp reduction);
+  Fusion(IRRewriter &rewriter, linalg::LinalgOp reduction, bool holdsSums);
+  Fusion(IRRewriter &rewriter, Operation *reduction, Value init, AffineMap map,
+         bool holdsSums);
 
-  ArrayAttr getMaps(AffineMap first, AffineMap second) const {
-    SmallVector<AffineMap> all{first, second};
+  /// Returns `all`, which are for the operands that come before the extras, and
+  /// then the maps of the rest.
+  ArrayAttr getMaps(SmallVector<AffineMap> all) const {
     all.append(maps);
     return rewriter.getAffineMapArrayAttr(all);
   }
@@ -110,13 +113,19 @@ private:
 
 } // namespace
 
-Fusion::Fusion(IRRewriter &rewriter, linalg::LinalgOp reduction)
-    : init(reduction.getDpsInits()[0].getDefiningOp<linalg::FillOp>().output()),
-      rewriter(rewriter), reduction(reduction), last(reduction),
-      maps{reduction.getIndexingMapsArray().back()} {
+Fusion::Fusion(IRRewriter &rewriter, linalg::LinalgOp reduction, bool holdsSums)
+    : Fusion(
+          rewriter, reduction,
+          reduction.getDpsInits()[0].getDefiningOp<linalg::FillOp>().output(),
+          reduction.getIndexingMapsArray().back(), holdsSums) {}
+
+Fusion::Fusion(IRRewriter &rewriter, Operation *reduction, Value init,
+               AffineMap map, bool holdsSums)
+    : init(init), rewriter(rewriter), reduction(reduction), last(reduction),
+      maps{map} {
   Value element = body->addArgument(getElementTypeOrSelf(init), last->getLoc());
   rewriter.setInsertionPointToEnd(body.get());
-  if (OpOperand *use = findEpilogue(reduction->getResult(0)))
+  if (OpOperand *use = findEpilogue(reduction->getResult(0), holdsSums))
     element = absorbEpilogue(*use);
   kernel::YieldOp::create(rewriter, last->getLoc(), element);
   rewriter.setInsertionPoint(last);
@@ -153,36 +162,40 @@ void Fusion::replaceWith(Operation *fused) {
     rewriter.eraseOp(reduction);
 }
 
-/// A product that `matchMatmul` finds has one element type throughout.
-static bool canTile(linalg::LinalgOp op) {
-  Type element = getElementTypeOrSelf(op->getResult(0));
-  return hasPortableMicroKernel({element, element, element, element});
-}
-
-static bool isWorthTiling(linalg::LinalgOp op, const MatmulForm &form) {
-  if (op.getShape(op.getDpsInitOperand(0)).back() != 1)
-    return true;
-  Value filter = form.rhs->get();
-  return !op.getMatchingIndexingMap(form.lhs).isProjectedPermutation(
-             /*allowZeroInResults=*/true) &&
-         (isConstant(filter) || isVariable(filter)) &&
-         cast<ShapedType>(filter.getType()).hasStaticShape() &&
-         cast<ShapedType>(filter.getType()).getNumElements() >= kMinLoneFilter;
-}
-
 static void formMatmul(IRRewriter &rewriter, linalg::LinalgOp op,
                        const MatmulForm &form) {
   Value lhs = form.lhs->get(), rhs = form.rhs->get();
   AffineMap lhsMap = op.getMatchingIndexingMap(form.lhs);
   AffineMap rhsMap = op.getMatchingIndexingMap(form.rhs);
-  absorbTranspose(lhs, lhsMap);
-  absorbTranspose(rhs, rhsMap);
-  Fusion fusion(rewriter, op);
+  bool isNarrow = form.types.rhs != form.types.accumulated;
+  ArrayAttr reads;
+  if (isNarrow) {
+    reads = rewriter.getTypeArrayAttr(
+        {getModelType(op.getContext(), form.types.lhs),
+         getModelType(op.getContext(), form.types.rhs)});
+  } else {
+    absorbTranspose(lhs, lhsMap);
+    absorbTranspose(rhs, rhsMap);
+  }
+  Fusion fusion(rewriter, op, /*holdsSums=*/!isNarrow);
   fusion.replaceWith(kernel::MatmulOp::create(
       rewriter, op.getLoc(), fusion.init.getType(), lhs, rhs, fusion.extras,
-      fusion.init, fusion.getMaps(lhsMap, rhsMap), /*tiling=*/nullptr,
-      /*packed=*/false, form.isDistance, /*window=*/nullptr,
-      /*multiplied=*/nullptr));
+      fusion.init, fusion.getMaps({lhsMap, rhsMap}), /*tiling=*/nullptr,
+      /*packed=*/false, form.isDistance, /*window=*/nullptr, reads,
+      doPairsFit(op, form)));
+}
+
+static void addEpilogue(IRRewriter &rewriter, kernel::GroupedMatmulOp op) {
+  if (!op.getResult() || !op.getExtras().empty() ||
+      !op.getBody()->without_terminator().empty())
+    return;
+  SmallVector<AffineMap> maps = op.getMaps();
+  Fusion fusion(rewriter, op, op.getInit(), maps.back(), /*holdsSums=*/false);
+  fusion.replaceWith(kernel::GroupedMatmulOp::create(
+      rewriter, op.getLoc(), fusion.init.getType(), op.getLhs(),
+      op.getWeights(), op.getScales(), fusion.extras, fusion.init,
+      fusion.getMaps({maps.front()}), op.getBits(), op.getGroup(),
+      op.getRoundsInput(), op.getScaleType(), op.getPacked()));
 }
 
 /// Returns the op that pads the input of `op` if it adds only the neutral
@@ -205,7 +218,7 @@ static tensor::PadOp findPadding(linalg::LinalgOp op) {
 static void formWindow(IRRewriter &rewriter, linalg::LinalgOp op,
                        const WindowForm &form) {
   Value input = op.getDpsInputs()[0];
-  Fusion fusion(rewriter, op);
+  Fusion fusion(rewriter, op, /*holdsSums=*/false);
   SmallVector<Value> padding;
   if (tensor::PadOp pad = findPadding(op)) {
     input = pad.getSource();
@@ -215,26 +228,31 @@ static void formWindow(IRRewriter &rewriter, linalg::LinalgOp op,
   SmallVector<AffineMap> maps = op.getIndexingMapsArray();
   fusion.replaceWith(kernel::WindowOp::create(
       rewriter, op.getLoc(), fusion.init.getType(), input, op.getDpsInputs()[1],
-      fusion.extras, fusion.init, padding, fusion.getMaps(maps[0], maps[1]),
+      fusion.extras, fusion.init, padding, fusion.getMaps({maps[0], maps[1]}),
       form.isWeighted, form.isMaximum));
 }
 
 namespace {
 struct FormKernelsPass : latebind::impl::FormKernelsPassBase<FormKernelsPass> {
   void runOnOperation() override {
-    SmallVector<linalg::LinalgOp> reductions;
-    getOperation()->walk([&](linalg::LinalgOp op) {
-      if (op.getNumReductionLoops() != 0)
+    SmallVector<Operation *> reductions;
+    getOperation()->walk([&](Operation *op) {
+      auto structured = dyn_cast<linalg::LinalgOp>(op);
+      if (structured ? structured.getNumReductionLoops() != 0
+                     : isa<kernel::GroupedMatmulOp>(op))
         reductions.push_back(op);
     });
     // Of two reductions that meet in one elementwise op, the later takes it, so
     // that neither is moved.
     IRRewriter rewriter(&getContext());
-    for (linalg::LinalgOp op : llvm::reverse(reductions)) {
-      if (std::optional<WindowForm> window = matchWindow(op))
+    for (Operation *reduction : llvm::reverse(reductions)) {
+      auto op = dyn_cast<linalg::LinalgOp>(reduction);
+      if (!op)
+        addEpilogue(rewriter, cast<kernel::GroupedMatmulOp>(reduction));
+      else if (std::optional<WindowForm> window = matchWindow(op))
         formWindow(rewriter, op, *window);
       else if (std::optional<MatmulForm> matmul = matchMatmul(op);
-               matmul && canTile(op) && isWorthTiling(op, *matmul))
+               matmul && shouldTile(op, *matmul))
         formMatmul(rewriter, op, *matmul);
     }
   }

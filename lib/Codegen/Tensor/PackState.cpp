@@ -46,8 +46,8 @@ static Value buildElement(ImplicitLocOpBuilder &b, Value source,
 
   AffineExpr batch, panel, step, column, lane;
   bindDims(b.getContext(), batch, panel, step, column, lane);
-  int64_t paddedRun = llvm::alignTo(layout.depthRun, layout.depthLanes);
-  AffineExpr padded = step * layout.depthLanes + lane;
+  int64_t paddedRun = llvm::alignTo(layout.depthRun, layout.stepDepth);
+  AffineExpr padded = step * layout.stepDepth + lane;
   AffineExpr inRun = padded % paddedRun;
   AffineExpr depth = padded.floorDiv(paddedRun) * layout.depthRun + inRun;
   AffineExpr n = panel * layout.width + column;
@@ -77,8 +77,8 @@ static void pack(kernel::MatmulOp op, Preparer &preparer) {
       b,
       ArrayRef{llvm::product_of(ArrayRef(layout.shape).drop_back()),
                llvm::divideCeilSigned(layout.columns, layout.width),
-               layout.paddedDepth / layout.depthLanes, layout.width,
-               layout.depthLanes},
+               layout.paddedDepth / layout.stepDepth, layout.width,
+               layout.stepDepth},
       type.getElementType());
   auto packing = linalg::GenericOp::create(
       b, empty.getType(), /*inputs=*/ValueRange(), empty,

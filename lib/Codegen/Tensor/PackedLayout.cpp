@@ -9,7 +9,7 @@ using namespace latebind;
 
 PackedLayout::PackedLayout(kernel::MatmulOp op)
     : width(op.getTiling()->getPanelWidth()),
-      depthLanes(op.getTiling()->getDepthLanes()),
+      stepDepth(op.getTiling()->getStepDepth()),
       depthRun(op.getTiling()->getDepthRun()) {
   AffineMap map = op.getMaps()[1];
   SmallVector<int64_t> strides =
@@ -31,7 +31,7 @@ PackedLayout::PackedLayout(kernel::MatmulOp op)
       paddedDepth *= size;
     }
   }
-  paddedDepth = paddedDepth / depthRun * llvm::alignTo(depthRun, depthLanes);
+  paddedDepth = paddedDepth / depthRun * llvm::alignTo(depthRun, stepDepth);
   shape.push_back(llvm::alignTo(columns, width) * paddedDepth);
 }
 
@@ -47,4 +47,16 @@ void PackedLayout::apply(kernel::MatmulOp op, Value packed) const {
                            op.getContext());
   op.setIndexingMapsAttr(Builder(op.getContext()).getAffineMapArrayAttr(maps));
   op.setPacked(true);
+}
+
+SmallVector<int64_t> latebind::listOffsets(const PackedLayout::Loops &loops) {
+  SmallVector<int64_t> offsets{0};
+  for (auto [size, stride] : loops) {
+    SmallVector<int64_t> nested;
+    for (int64_t offset : offsets)
+      for (int64_t step : llvm::seq(size))
+        nested.push_back(offset + step * stride);
+    offsets = std::move(nested);
+  }
+  return offsets;
 }

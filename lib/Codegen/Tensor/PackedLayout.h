@@ -17,7 +17,7 @@ struct PackedLayout {
 
   bool operator<(const PackedLayout &other) const {
     auto tie = [](const PackedLayout &x) {
-      return std::tie(x.shape, x.columns, x.columnStride, x.width, x.depthLanes,
+      return std::tie(x.shape, x.columns, x.columnStride, x.width, x.stepDepth,
                       x.depthRun, x.batches, x.depths);
     };
     return tie(*this) < tie(other);
@@ -27,13 +27,16 @@ struct PackedLayout {
   void apply(kernel::MatmulOp op, mlir::Value packed) const;
 
   Loops batches, depths;
-  int64_t columns, columnStride, width, depthLanes, depthRun;
-  /// The depth, with each run padded to a multiple of `depthLanes`.
+  int64_t columns, columnStride, width, stepDepth, depthRun;
+  /// The depth, with each run padded to a multiple of `stepDepth`.
   int64_t paddedDepth = 1;
   /// The shape of the packed operand, and the subscripts of its batch dims.
   llvm::SmallVector<int64_t> shape;
   llvm::SmallVector<mlir::AffineExpr> subscripts;
 };
+
+/// Returns the offset of each iteration of `loops`.
+llvm::SmallVector<int64_t> listOffsets(const PackedLayout::Loops &loops);
 
 } // namespace latebind
 

@@ -47,12 +47,10 @@ static constexpr int64_t kLeastTilesToStore = 12;
 /// transform must stay in the first-level cache.
 static constexpr int64_t kStoredBlockDepth = 256, kTransformedBlockDepth = 64;
 
-int64_t latebind::getWinogradRows(MLIRContext *context, int64_t vectors,
-                                  const CpuTarget &target) {
-  Type f32 = Float32Type::get(context);
-  return std::max<int64_t>(1,
-                           findMicroKernel({f32, f32, f32, f32}, target)
-                               ->tile.getRows(vectors, target.vectorRegisters));
+int64_t latebind::getWinogradRows(int64_t vectors, const CpuTarget &target) {
+  return std::max<int64_t>(
+      1, findMicroKernel({DType::F32, DType::F32, DType::F32}, target)
+             ->tile.getRows(vectors, target.vectorRegisters));
 }
 
 /// Returns the ways to treat an axis, of which the first is direct. Blocks
@@ -78,9 +76,8 @@ namespace {
 
 class ConvolutionCosts {
 public:
-  ConvolutionCosts(MLIRContext *context, const ConvolutionShape &shape,
-                   const CpuTarget &target)
-      : context(context), shape(shape), target(target),
+  ConvolutionCosts(const ConvolutionShape &shape, const CpuTarget &target)
+      : shape(shape), target(target),
         lanes(target.vectorBytes / int64_t(sizeof(float))) {}
 
   double getDirectCycles() const;
@@ -93,7 +90,6 @@ private:
   double getStepCycles(int64_t width, int64_t tiles) const;
   double getReadingCycles() const;
 
-  MLIRContext *context;
   const ConvolutionShape &shape;
   const CpuTarget &target;
   int64_t lanes;
@@ -120,7 +116,7 @@ double ConvolutionCosts::getReadingCycles() const {
 
 double ConvolutionCosts::getStepCycles(int64_t width, int64_t tiles) const {
   int64_t vectors = divideCeilSigned(width, lanes);
-  int64_t rows = std::min(tiles, getWinogradRows(context, vectors, target));
+  int64_t rows = std::min(tiles, getWinogradRows(vectors, target));
   int64_t loads = rows + vectors;
   double slots = double(std::max({rows * vectors, loads, kSumsInFlight})) +
                  double(loads) / 8;
@@ -214,7 +210,7 @@ std::optional<WinogradPlan> WinogradPlan::choose(MLIRContext *context,
       shape.through.places == 0 || shape.through.window == 0 ||
       shape.down.places == 0 || shape.across.places == 0)
     return std::nullopt;
-  ConvolutionCosts costs(context, shape, target);
+  ConvolutionCosts costs(shape, target);
   std::optional<WinogradPlan> best;
   double least = costs.getDirectCycles() / kLeastGain;
   for (WinogradAxisAttr down :

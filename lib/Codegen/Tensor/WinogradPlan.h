@@ -47,8 +47,7 @@ struct WinogradPlan {
 };
 
 /// Returns how many tiles a product takes at once, with `vectors` of sums each.
-int64_t getWinogradRows(mlir::MLIRContext *context, int64_t vectors,
-                        const CpuTarget &target);
+int64_t getWinogradRows(int64_t vectors, const CpuTarget &target);
 
 } // namespace latebind
 

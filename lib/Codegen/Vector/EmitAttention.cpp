@@ -100,10 +100,8 @@ private:
 
 AttentionEmitter::AttentionEmitter(AttentionOp op, const CpuTarget &target)
     : op(op), target(target), b(op), space(b, op->getOperands(), op.getMaps()),
-      limits(findMicroKernel({b.getF32Type(), b.getF32Type(), b.getF32Type(),
-                              b.getF32Type()},
-                             target)
-                 ->tile),
+      limits(
+          findMicroKernel({DType::F32, DType::F32, DType::F32}, target)->tile),
       output(op->getNumOperands() - 1),
       outer(ArrayRef(space.loops).take_front(op.getQueryLoop())),
       queries(space.loops[op.getQueryLoop()]),
@@ -179,7 +177,8 @@ kernel::TilingAttr AttentionEmitter::getTiling(int64_t rows, int64_t vectors,
   return kernel::TilingAttr::get(
       b.getContext(), rows, vectors, lanes, /*rowPanels=*/1,
       /*blockTiles=*/kWorkspace, blockDepth, /*rowPrefetch=*/0,
-      /*depthLanes=*/1, /*depthRun=*/1, /*panels=*/1, /*rowSkipsZeros=*/false);
+      /*depthLanes=*/1, /*depthRun=*/1, /*panels=*/1, /*rowSkipsZeros=*/false,
+      /*laneDepth=*/1);
 }
 
 /// Returns a tiling for one row, whose tiles are equally wide.

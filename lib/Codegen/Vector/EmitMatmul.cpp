@@ -76,7 +76,7 @@ MatmulEmitter::MatmulEmitter(kernel::MatmulOp op,
                              const MicroKernel &microKernel)
     : op(op), microKernel(microKernel), tiling(*op.getTiling()), b(op),
       space(b, op->getOperands(), op.getMaps()),
-      storedRhs(op.getProductTypes().storedRhs), lanes(tiling.getLanes()),
+      storedRhs(getElementTypeOrSelf(op.getRhs())), lanes(tiling.getLanes()),
       width(TileEmitter::getWidth(tiling)) {
   space.setSizes(op.getStaticLoopSizes());
   ArrayRef<Loop> loops = space.loops;
@@ -90,14 +90,14 @@ MatmulEmitter::MatmulEmitter(kernel::MatmulOp op,
 }
 
 void MatmulEmitter::arrangeDepth(SmallVector<Loop, 4> loops) {
-  if (tiling.getDepthLanes() == 1) {
+  if (tiling.getStepDepth() == 1) {
     loops = space.merge(loops);
   } else {
     Loop run = loops.pop_back_val();
     if (!run.size.is(tiling.getDepthRun()))
       run.size = run.size * loops.pop_back_val().size;
     run.strides[kLhs] = b.index(1);
-    loops.push_back(run.getBlocks(tiling.getDepthLanes()));
+    loops.push_back(run.getBlocks(tiling.getStepDepth()));
   }
   if (loops.empty())
     loops.push_back(space.getUnitLoop());
@@ -135,7 +135,7 @@ Panels MatmulEmitter::getPackedPanels(Address block, Index column,
   Panels panels{{}, b.index(tiling.getStepElements())};
   for (int64_t panel : llvm::seq(count)) {
     Index first = panel ? min(column + panel * width, lastColumn) : column;
-    panels.starts.push_back(block + first * steps);
+    panels.starts.push_back(block + first * steps * tiling.getLaneDepth());
   }
   return panels;
 }
@@ -264,7 +264,8 @@ void MatmulEmitter::emitProduct(const Point &origin, Index firstRow,
         if (!tallTiles.is(0))
           tile.height = shortHeight + b.select(number < tallTiles, 1, 0);
         if (looksAhead)
-          tile.ahead = strip.panels.starts[0] + steps * (panelCount * width) +
+          tile.ahead = strip.panels.starts[0] +
+                       steps * (panelCount * tiling.getStepElements()) +
                        (number - first) * strip.depth.size * pace;
         tileEmitter->emit(strip, tile, heights);
       });

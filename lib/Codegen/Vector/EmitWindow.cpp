@@ -75,7 +75,7 @@ WindowEmitter::WindowEmitter(kernel::WindowOp op, const CpuTarget &target)
       space(b, op->getOperands().drop_back(op.getPadding().size()),
             op.getMaps()),
       output(op.getInitMutable().getOperandNumber()),
-      element(getElementTypeOrSelf(op.getInit())) {
+      element(getElementTypeOrSelf(op.getInput())) {
   findSlides();
   Index channels = space.loops[op.getInit().getType().getRank() - 1].size;
   lanes = fitLanes(target.vectorBytes * 8 / element.getIntOrFloatBitWidth(),

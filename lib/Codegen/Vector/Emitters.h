@@ -14,6 +14,7 @@ struct CpuTarget;
 struct IterationSpace;
 namespace kernel {
 class AttentionOp;
+class GroupedMatmulOp;
 class MatmulOp;
 class RowsOp;
 class SparseMatmulOp;
@@ -51,6 +52,9 @@ int64_t getPanelCopySize(kernel::MatmulOp op);
 /// micro-kernel for it.
 void emitMatmul(kernel::MatmulOp op, const CpuTarget &target,
                 const RowBlock *block = nullptr);
+
+/// Emits the loops of a packed product in groups before `op`.
+void emitGroupedMatmul(kernel::GroupedMatmulOp op, const CpuTarget &target);
 
 /// Emits the loops of attention before `op`.
 void emitAttention(kernel::AttentionOp op, const CpuTarget &target);

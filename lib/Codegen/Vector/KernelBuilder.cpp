@@ -274,6 +274,41 @@ Value KernelBuilder::splat(Value value, int64_t count) {
       VectorType::get(count, value.getType()), value);
 }
 
+Value KernelBuilder::splatBits(Value word, int64_t count) {
+  auto type = cast<VectorType>(word.getType());
+  Value bits = vector::ExtractOp::create(
+      *this,
+      vector::BitCastOp::create(*this, VectorType::get(1, getI32Type()), word),
+      0);
+  return vector::BitCastOp::create(
+      *this,
+      VectorType::get(count * type.getNumElements(), type.getElementType()),
+      splat(bits, count));
+}
+
+Value KernelBuilder::concatenate(ArrayRef<Value> vectors) {
+  if (vectors.size() == 1)
+    return vectors.front();
+  Value low = concatenate(vectors.take_front(vectors.size() / 2));
+  Value high = concatenate(vectors.drop_front(vectors.size() / 2));
+  return vector::ShuffleOp::create(
+      *this, low, high, llvm::to_vector(llvm::seq(2 * getLaneCount(low))));
+}
+
+Value KernelBuilder::packBytes(ArrayRef<Value> vectors) {
+  Value joined = concatenate(vectors);
+  int64_t count = getLaneCount(joined);
+  auto getBound = [&](int64_t bound) {
+    return splat(arith::ConstantIntOp::create(*this, getI32Type(), bound),
+                 count);
+  };
+  // The instructions that pack saturate anyway.
+  joined = arith::MaxSIOp::create(*this, joined, getBound(INT8_MIN));
+  joined = arith::MinSIOp::create(*this, joined, getBound(INT8_MAX));
+  return arith::TruncIOp::create(*this, VectorType::get(count, getI8Type()),
+                                 joined);
+}
+
 std::pair<Value, Value> KernelBuilder::unzip(Value low, Value high) {
   int64_t count = cast<VectorType>(low.getType()).getNumElements();
   auto take = [&](int64_t first) -> Value {

@@ -143,6 +143,12 @@ public:
   mlir::Value zeros(mlir::Type element, int64_t count);
   /// Broadcasts `value`, unless it is a vector already.
   mlir::Value splat(mlir::Value value, int64_t count);
+  /// Repeats a vector of 32 bits `count` times.
+  mlir::Value splatBits(mlir::Value word, int64_t count);
+  /// Joins a power of two of vectors.
+  mlir::Value concatenate(llvm::ArrayRef<mlir::Value> vectors);
+  /// Also narrows their elements from i32 to i8, with saturation.
+  mlir::Value packBytes(llvm::ArrayRef<mlir::Value> vectors);
   /// Returns the even and the odd lanes of `low` followed by `high`.
   std::pair<mlir::Value, mlir::Value> unzip(mlir::Value low, mlir::Value high);
 

@@ -124,10 +124,10 @@ void BlockProduct::emit(const CpuTarget &target) const {
     extras = {init, createView(*decay)};
   maps.append(extras.size() + 1, getMap({kRow, kColumn}));
 
-  auto op = kernel::MatmulOp::create(
-      b, Type(), createView(lhs), right, extras, init,
-      b.getAffineMapArrayAttr(maps), tiling, isPacked, /*distance=*/false,
-      /*window=*/nullptr, /*multiplied=*/nullptr);
+  auto op = kernel::MatmulOp::create(b, Type(), createView(lhs), right, extras,
+                                     init, b.getAffineMapArrayAttr(maps),
+                                     tiling, isPacked, /*distance=*/false,
+                                     /*window=*/nullptr, /*reads=*/nullptr);
   Type element = getElementTypeOrSelf(init);
   {
     OpBuilder::InsertionGuard guard(b);

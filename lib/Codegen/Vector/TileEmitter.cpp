@@ -30,8 +30,9 @@ TileEmitter::TileEmitter(kernel::MatmulOp op, const MicroKernel &microKernel,
     : op(op), microKernel(microKernel), tiling(*op.getTiling()),
       b(space.builder), space(space), rows(rows),
       n(space.loops[op.getColumnLoop()]),
-      accumulated(op.getProductTypes().accumulated), lanes(tiling.getLanes()),
-      width(getWidth(tiling)), output(op->getNumOperands() - 1),
+      accumulated(op.getBody()->getArgument(0).getType()),
+      lanes(tiling.getLanes()), width(getWidth(tiling)),
+      output(op->getNumOperands() - 1),
       hasSmallEpilogue(isSmall(*op.getBody())),
       spill(b.allocate(accumulated,
                        std::max(tiling.getRows() * tiling.getPanels(),
@@ -43,6 +44,8 @@ Value TileEmitter::loadLhs(Address address, Lanes used) {
   if (used.count == 1)
     return b.splat(b.loadScalar(address), lanes);
   Value run = b.load(address, /*stride=*/1, used);
+  if (tiling.getLaneDepth() > 1)
+    return b.splatBits(run, lanes);
   return vector::ShuffleOp::create(
       b, run, run, llvm::map_to_vector(llvm::seq(lanes), [&](int64_t lane) {
         return lane % used.count;
@@ -61,10 +64,11 @@ Values TileEmitter::multiplyStep(const Strip &strip, const Tile &tile,
                                  ArrayRef<Point> starts, Index offset,
                                  Index step, Lanes used, ValueRange sums) {
   Values rhs, next;
+  int64_t count = lanes * tiling.getLaneDepth();
   for (Address panel : strip.panels.starts) {
     Address address = panel + step * strip.panels.stepStride;
     for (int64_t vector : llvm::seq(tiling.getVectors()))
-      rhs.push_back(b.load(address + vector * lanes, /*stride=*/1, {lanes}));
+      rhs.push_back(b.load(address + vector * count, /*stride=*/1, {count}));
   }
   if (tile.ahead)
     b.prefetch(*tile.ahead + step * tile.pace, 1, Cache::L2);
@@ -157,7 +161,7 @@ Values TileEmitter::addDepthLanes(ValueRange sums) {
 /// Returns the sums of a tile over one block of depth, row by row.
 Values TileEmitter::multiply(const Strip &strip, const Tile &tile,
                              ArrayRef<Point> starts) {
-  int64_t depthLanes = tiling.getDepthLanes();
+  int64_t stepDepth = tiling.getStepDepth();
   int64_t run = tiling.getDepthRun();
   bool isTallestWindow = int64_t(starts.size()) == tiling.getRows() &&
                          strip.depth.loops.size() > 1;
@@ -169,13 +173,13 @@ Values TileEmitter::multiply(const Strip &strip, const Tile &tile,
   std::function<Values(ArrayRef<Loop>, Index, Index, ValueRange)> descend =
       [&](ArrayRef<Loop> loops, Index offset, Index step, ValueRange sums) {
         if (loops.empty())
-          return multiplyAt(offset, step, {depthLanes}, sums);
+          return multiplyAt(offset, step, {stepDepth}, sums);
         const Loop &loop = loops.front();
         auto getOffset = [&](Index position) {
           return offset + position * loop.strides[kLhs];
         };
         // The last step of a run may not fill its lanes.
-        bool isRagged = loops.size() == 1 && run % depthLanes != 0;
+        bool isRagged = loops.size() == 1 && run % stepDepth != 0;
         Index end = loop.size - (isRagged ? 1 : 0);
         auto takeStep = [&](Index position, ValueRange earlier) {
           return descend(loops.drop_front(), getOffset(position),
@@ -191,12 +195,12 @@ Values TileEmitter::multiply(const Strip &strip, const Tile &tile,
         if (!isRagged)
           return totals;
         return multiplyAt(getOffset(end), step * loop.size + end,
-                          b.firstLanes(b.index(run % depthLanes), depthLanes),
+                          b.firstLanes(b.index(run % stepDepth), stepDepth),
                           totals);
       };
 
   SmallVector<Loop, 2> loops = strip.depth.loops;
-  if (run < depthLanes)
+  if (run < stepDepth)
     loops.push_back(space.getUnitLoop());
   size_t count =
       starts.size() * strip.panels.starts.size() * tiling.getVectors();
@@ -211,7 +215,7 @@ Values TileEmitter::multiply(const Strip &strip, const Tile &tile,
   if (tiling.getRowSkipsZeros())
     for (Value &sum : sums)
       sum = b.add(sum, zero);
-  return depthLanes == 1 ? sums : addDepthLanes(sums);
+  return tiling.getDepthLanes() == 1 ? sums : addDepthLanes(sums);
 }
 
 void latebind::storeBlockSums(const IterationSpace &space, Block &epilogue,

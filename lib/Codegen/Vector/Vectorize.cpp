@@ -36,6 +36,9 @@ struct VectorizePass
               (!op.hasPureBufferSemantics() || (matmul && !matmul.getTiling())))
             return op.emitOpError(
                 "must have buffers, and any tiling, to be vectorized");
+          auto grouped = dyn_cast<kernel::GroupedMatmulOp>(op.getOperation());
+          if (grouped && !grouped.getPacked())
+            return op.emitOpError("must be packed to be vectorized");
           return matmul ? verifyHasMicroKernel(matmul, target) : success();
         });
     if (checked.wasInterrupted())
@@ -58,6 +61,8 @@ struct VectorizePass
         .Case([&](linalg::LinalgOp op) { emitLinalg(op, target); })
         .Case([&](kernel::MatmulOp op) { emitMatmul(op, target); })
         .Case([&](kernel::AttentionOp op) { emitAttention(op, target); })
+        .Case(
+            [&](kernel::GroupedMatmulOp op) { emitGroupedMatmul(op, target); })
         .Case([&](kernel::SparseMatmulOp op) { emitSparseMatmul(op, target); })
         .Case([&](kernel::RowsOp op) { emitRows(op, target); })
         .Case([&](kernel::WindowOp op) { emitWindow(op, target); })

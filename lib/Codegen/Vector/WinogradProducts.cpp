@@ -21,8 +21,7 @@ WinogradProducts::WinogradProducts(const WinogradTiles &tiles, Address scratch,
                                    int64_t blockTiles, const CpuTarget &target)
     : lanes(std::gcd(tiles.layout.panel.width,
                      target.vectorBytes / int64_t(sizeof(float)))),
-      rows(getWinogradRows(tiles.b.getContext(),
-                           tiles.layout.panel.width / lanes, target)),
+      rows(getWinogradRows(tiles.layout.panel.width / lanes, target)),
       tiles(tiles), b(tiles.b), layout(tiles.layout), scratch(scratch),
       tapWeights(layout.panel.blockDepth * layout.panel.width) {
   int64_t read = layout.panel.isTransformed ? layout.points : layout.taps;

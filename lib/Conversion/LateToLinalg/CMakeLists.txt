@@ -6,6 +6,7 @@ latebind_library(LatebindConversion PRECOMPILED
   LateToLinalg.cpp
   Matmul.cpp
   Movement.cpp
+  Quantization.cpp
   Random.cpp
   Reductions.cpp
   Routines.cpp

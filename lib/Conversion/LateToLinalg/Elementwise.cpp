@@ -85,11 +85,15 @@ static Value extreme(ScalarBuilder &b, ValueRange x, DType dtype) {
 static Value floorDivide(ScalarBuilder &b, ValueRange x, DType dtype) {
   if (isFloat(dtype))
     return math::FloorOp::create(b, arith::DivFOp::create(b, x[0], x[1]));
-  DType wide = isSigned(dtype) ? dtype : DType::I32;
+  DType wide = getByteWidth(dtype) < 4 ? DType::I32 : dtype;
   Value lhs = scalar::convert(b, x[0], dtype, wide);
   Value rhs = scalar::convert(b, x[1], dtype, wide);
-  return scalar::convert(b, buildFloorDiv(b, b.getLoc(), lhs, rhs), wide,
-                         dtype);
+  if (isSigned(wide))
+    return scalar::convert(b, buildFloorDiv(b, b.getLoc(), lhs, rhs), wide,
+                           dtype);
+  // A divisor of zero fails the call, but must not trap first.
+  Value one = scalar::constant(b, rhs.getType(), 1);
+  return arith::DivUIOp::create(b, lhs, arith::MaxUIOp::create(b, rhs, one));
 }
 
 static Value floorModulo(ScalarBuilder &b, ValueRange x, DType dtype) {

@@ -163,6 +163,7 @@ struct ConvertLateToLinalg
     addElementwiseLowerings(lowerings);
     addMatmulLowerings(lowerings);
     addMovementLowerings(lowerings);
+    addQuantizationLowerings(lowerings);
     addRandomLowerings(lowerings);
     addReductionLowerings(lowerings);
     addRoutineLowerings(lowerings);

@@ -67,6 +67,7 @@ void addAttentionLowerings(Lowerings &lowerings);
 void addElementwiseLowerings(Lowerings &lowerings);
 void addMatmulLowerings(Lowerings &lowerings);
 void addMovementLowerings(Lowerings &lowerings);
+void addQuantizationLowerings(Lowerings &lowerings);
 void addRandomLowerings(Lowerings &lowerings);
 void addReductionLowerings(Lowerings &lowerings);
 void addRoutineLowerings(Lowerings &lowerings);

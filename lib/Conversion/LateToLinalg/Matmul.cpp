@@ -11,10 +11,10 @@ using namespace latebind::late;
 /// Prepares an operand for the loops (batch..., m, n, k), of which its last two
 /// dims follow `rowLoop` and `columnLoop`. A batch dim that repeats is left
 /// out, so that the other operand's rows can be tiled across it.
-static std::pair<Value, AffineMap> prepareOperand(LoweringContext &context,
-                                                  const Tensor &operand,
-                                                  unsigned rowLoop,
-                                                  unsigned columnLoop) {
+static std::pair<Tensor, AffineMap> prepareOperand(LoweringContext &context,
+                                                   const Tensor &operand,
+                                                   unsigned rowLoop,
+                                                   unsigned columnLoop) {
   ArrayRef<Dim> dims = operand.dims;
   Dims kept, stretched;
   SmallVector<unsigned> loops;
@@ -33,12 +33,13 @@ static std::pair<Value, AffineMap> prepareOperand(LoweringContext &context,
 
   TensorBuilder &tensors = context.tensors;
   Tensor prepared = tensors.stretch(tensors.reshape(operand, kept), stretched);
-  return {prepared.value,
+  return {prepared,
           AffineMap::getMultiDimMapWithTargets(context.shape.size() + 1, loops,
                                                operand.value.getContext())};
 }
 
-static Tensor lowerMatmul(MatmulOp op, LoweringContext &context) {
+template <typename OpTy>
+static Tensor lowerMatmul(OpTy op, LoweringContext &context) {
   unsigned k = context.shape.size(), n = k - 1, m = k - 2;
   auto [lhs, lhsMap] = op.getTransposeLhs()
                            ? prepareOperand(context, context.operands[0], k, m)
@@ -64,13 +65,18 @@ static Tensor lowerMatmul(MatmulOp op, LoweringContext &context) {
   Tensor product = context.tensors.full(
       shape, context.dtype,
       scalar::getIdentity(b, Combiner::Add, context.dtype));
-  product.value = linalg::ContractOp::create(
-                      b, product.value.getType(), ValueRange{lhs, rhs},
-                      product.value, b.getAffineMapArrayAttr(maps))
-                      .getResult(0);
+  if constexpr (std::is_same_v<OpTy, MatmulOp>)
+    product.value =
+        linalg::ContractOp::create(b, product.value.getType(),
+                                   ValueRange{lhs.value, rhs.value},
+                                   product.value, b.getAffineMapArrayAttr(maps))
+            .getResult(0);
+  else
+    product = context.tensors.sumProducts(lhs, rhs, maps, product);
   return context.tensors.reshape(product, context.shape);
 }
 
 void late::addMatmulLowerings(Lowerings &lowerings) {
-  lowerings.add<MatmulOp>(lowerMatmul);
+  lowerings.add<MatmulOp>(lowerMatmul<MatmulOp>);
+  lowerings.add<WideningMatmulOp>(lowerMatmul<WideningMatmulOp>);
 }

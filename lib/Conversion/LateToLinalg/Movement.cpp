@@ -42,7 +42,7 @@ static Tensor lowerConstant(ConstantOp op, LoweringContext &context) {
   if (context.dtype == DType::Bool)
     dense =
         dense.mapValues(stored, [](const APInt &flag) { return flag.zext(8); });
-  else if (context.dtype == DType::U8)
+  else
     dense = dense.bitcast(stored);
   if (!dense.isSplat() || dense.size() == 1)
     return materialize(dense);

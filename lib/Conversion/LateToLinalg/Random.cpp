@@ -49,12 +49,16 @@ static Tensor lowerRandom(RandomOp, LoweringContext &context) {
     Value bits =
         scramble(b, arith::AddIOp::create(b, scramble(b, key[0]), steps));
 
-    auto type = cast<FloatType>(getStorageType(b.getContext(), context.dtype));
-    unsigned precision = type.getFPMantissaWidth();
+    unsigned precision =
+        cast<FloatType>(getModelType(b.getContext(), context.dtype))
+            .getFPMantissaWidth();
+    DType wide = getInfo(context.dtype).accumulator;
     Value top = shiftRight(b, bits, 64 - precision);
-    Value whole = scalar::convert(b, top, DType::I64, context.dtype);
-    return arith::DivFOp::create(
-        b, whole, scalar::constant(b, type, int64_t(1) << precision));
+    Value whole = scalar::convert(b, top, DType::I64, wide);
+    Value fraction = arith::DivFOp::create(
+        b, whole,
+        scalar::constant(b, whole.getType(), int64_t(1) << precision));
+    return scalar::convert(b, fraction, wide, context.dtype);
   };
   TensorBuilder &tensors = context.tensors;
   return tensors.reshape(tensors.map(context.operands[0],

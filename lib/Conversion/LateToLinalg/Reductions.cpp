@@ -43,6 +43,8 @@ static Tensor buildMean(TensorBuilder &tensors, const Tensor &input,
       sum, sum.dims, input.dtype, [&](ScalarBuilder &b, ValueRange x) -> Value {
         if (isFloat(sumType))
           return arith::DivFOp::create(b, x[0], divisor);
+        if (!isSigned(sumType))
+          return arith::DivUIOp::create(b, x[0], divisor);
         return scalar::convert(b, arith::DivSIOp::create(b, x[0], divisor),
                                sumType, input.dtype);
       });

@@ -36,11 +36,20 @@ static Tensor lowerScan(ScanOp op, LoweringContext &context) {
 template <typename Routine>
 static Tensor lowerSearch(Operation *, LoweringContext &context) {
   Tensor input = context.operands[0];
-  if (input.dtype != DType::Bool &&
-      getByteWidth(input.dtype) < getByteWidth(DType::I32))
+  // The routines order signed integers of 32 bits or more.
+  bool isNarrow = getByteWidth(input.dtype) < getByteWidth(DType::I32);
+  if (input.dtype != DType::Bool && isNarrow)
     input = context.tensors.map(
         input, input.dims, DType::I32, [&](scalar::Builder &b, ValueRange x) {
           return scalar::convert(b, x[0], input.dtype, DType::I32);
+        });
+  else if (!isNarrow && getInfo(input.dtype).typeClass == DTypeClass::Unsigned)
+    input = context.tensors.map(
+        input, input.dims, input.dtype, [&](scalar::Builder &b, ValueRange x) {
+          Type type = x[0].getType();
+          int64_t sign = llvm::minIntN(type.getIntOrFloatBitWidth());
+          return arith::XOrIOp::create(b, x[0],
+                                       scalar::constant(b, type, sign));
         });
   Dim rows = product(ArrayRef(context.shape).drop_back());
   return callRoutine<Routine>(

@@ -120,41 +120,61 @@ Value scalar::getIdentity(Builder &b, Combiner combiner, DType dtype) {
 /// Returns `x` if it compares so with `limit`, and otherwise `limit`. That is
 /// one instruction on x86, which a minimum that keeps a NaN is not.
 static Value keepIf(scalar::Builder &b, Value x, CmpFPredicate predicate,
-                    int64_t limit) {
-  Value bound = scalar::constant(b, x.getType(), limit);
+                    Value limit) {
   return arith::SelectOp::create(
-      b, arith::CmpFOp::create(b, predicate, x, bound), x, bound);
+      b, arith::CmpFOp::create(b, predicate, x, limit), x, limit);
 }
 
-/// `fptosi` alone is undefined for a NaN and out of range. A float may not hold
-/// the greatest integer, so that end is chosen after the conversion.
-static Value saturateToSigned(scalar::Builder &b, Value element, Type type) {
-  unsigned bits = type.getIntOrFloatBitWidth();
-  Value lowest = scalar::constant(b, element.getType(), llvm::minIntN(bits));
-  Value truncated = arith::FPToSIOp::create(
-      b, type, keepIf(b, element, CmpFPredicate::OGT, llvm::minIntN(bits)));
-  Value isTooLarge = arith::CmpFOp::create(b, CmpFPredicate::OGE, element,
-                                           arith::NegFOp::create(b, lowest));
-  Value saturated = arith::SelectOp::create(
-      b, isTooLarge, scalar::constant(b, type, llvm::maxIntN(bits)), truncated);
-  return arith::SelectOp::create(
-      b, arith::CmpFOp::create(b, CmpFPredicate::ORD, element, element),
-      saturated, scalar::constant(b, type, 0));
+Value scalar::clamp(Builder &b, Value x, Value low, Value high) {
+  return keepIf(b, keepIf(b, x, CmpFPredicate::OGT, low), CmpFPredicate::OLT,
+                high);
 }
 
-static Value saturateToUnsigned(scalar::Builder &b, Value element, Type type) {
-  unsigned bits = type.getIntOrFloatBitWidth();
-  assert(bits <= cast<FloatType>(element.getType()).getFPMantissaWidth() &&
-         "the float must hold the greatest integer");
-  // A NaN fails the first test, and so becomes 0.
-  Value clamped = keepIf(b, keepIf(b, element, CmpFPredicate::OGT, 0),
-                         CmpFPredicate::OLT, llvm::maxUIntN(bits));
-  return arith::FPToUIOp::create(b, type, clamped);
+/// `fptosi` and `fptoui` alone are undefined for a NaN and out of range.
+static Value saturate(scalar::Builder &b, Value element, DType to) {
+  Type type = getStorageType(b.getContext(), to);
+  auto real = [&](double number) -> Value {
+    return arith::ConstantOp::create(b,
+                                     b.getFloatAttr(element.getType(), number));
+  };
+  int bits = type.getIntOrFloatBitWidth();
+  double end = std::ldexp(1, bits - isSigned(to));
+  Value lowest = real(isSigned(to) ? -end : 0);
+  // A float may not hold the greatest integer, so that end may have to be
+  // chosen after the conversion.
+  bool holdsGreatest =
+      bits <= int(cast<FloatType>(element.getType()).getFPMantissaWidth());
+  Value bounded = holdsGreatest
+                      ? scalar::clamp(b, element, lowest, real(end - 1))
+                      : keepIf(b, element, CmpFPredicate::OGT, lowest);
+  Value whole = isSigned(to) ? Value(arith::FPToSIOp::create(b, type, bounded))
+                             : arith::FPToUIOp::create(b, type, bounded);
+  if (!holdsGreatest)
+    whole = arith::SelectOp::create(
+        b, arith::CmpFOp::create(b, CmpFPredicate::OGE, element, real(end)),
+        scalar::constant(b, type, isSigned(to) ? llvm::maxIntN(bits) : -1),
+        whole);
+  if (!isSigned(to))
+    return whole;
+  return arith::SelectOp::create(
+      b, arith::CmpFOp::create(b, CmpFPredicate::ORD, element, element), whole,
+      scalar::constant(b, type, 0));
 }
 
 Value scalar::convert(Builder &b, Value element, DType from, DType to) {
   if (from == to)
     return element;
+  if (isHalf(from)) {
+    Value half = arith::BitcastOp::create(b, getModelType(b.getContext(), from),
+                                          element);
+    return convert(b, arith::ExtFOp::create(b, b.getF32Type(), half),
+                   DType::F32, to);
+  }
+  if (isHalf(to)) {
+    Value half = arith::TruncFOp::create(b, getModelType(b.getContext(), to),
+                                         convert(b, element, from, DType::F32));
+    return arith::BitcastOp::create(b, b.getI16Type(), half);
+  }
   if (from == DType::Bool || to == DType::Bool) {
     Value flag = storeBool(b, isTrue(b, element));
     return to == DType::Bool ? flag : convert(b, flag, DType::U8, to);
@@ -167,16 +187,15 @@ Value scalar::convert(Builder &b, Value element, DType from, DType to) {
       return arith::ExtFOp::create(b, type, element);
     return arith::TruncFOp::create(b, type, element);
   }
-  if (isFloat(from)) {
-    if (isSigned(to))
-      return saturateToSigned(b, element, type);
-    return saturateToUnsigned(b, element, type);
-  }
+  if (isFloat(from))
+    return saturate(b, element, to);
   if (isFloat(to)) {
     if (isSigned(from))
       return arith::SIToFPOp::create(b, type, element);
     return arith::UIToFPOp::create(b, type, element);
   }
+  if (type == element.getType())
+    return element;
   if (!widens)
     return arith::TruncIOp::create(b, type, element);
   if (isSigned(from))

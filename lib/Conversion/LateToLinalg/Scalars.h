@@ -14,13 +14,6 @@ namespace latebind::late {
 /// The ways of combining elements that a reduction can vectorize.
 enum class Combiner { Add, Mul, Min, Max, MinNumber, MaxNumber };
 
-inline bool isFloat(DType dtype) {
-  return getInfo(dtype).typeClass == DTypeClass::Float;
-}
-inline bool isSigned(DType dtype) {
-  return getInfo(dtype).typeClass == DTypeClass::Signed;
-}
-
 /// `kind` is not `Mean`.
 Combiner getCombiner(Reduction kind);
 
@@ -44,6 +37,9 @@ mlir::Value combine(Builder &b, Combiner combiner, DType dtype, mlir::Value lhs,
                     mlir::Value rhs);
 /// Returns the element that a reduction starts from.
 mlir::Value getIdentity(Builder &b, Combiner combiner, DType dtype);
+
+/// Clamps a float to `[low, high]`, and makes a NaN `low`.
+mlir::Value clamp(Builder &b, mlir::Value x, mlir::Value low, mlir::Value high);
 
 /// Converts as `late.cast` does.
 mlir::Value convert(Builder &b, mlir::Value element, DType from, DType to);

@@ -157,6 +157,18 @@ Tensor TensorBuilder::accumulate(ArrayRef<Tensor> inputs,
                       });
 }
 
+Tensor TensorBuilder::sumProducts(const Tensor &lhs, const Tensor &rhs,
+                                  ArrayRef<AffineMap> maps,
+                                  const Tensor &init) {
+  return accumulate(
+      {lhs, rhs}, maps.drop_back(), init, maps.back(), Combiner::Add,
+      [&](ImplicitLocOpBuilder &b, ValueRange x) {
+        Value left = scalar::convert(b, x[0], lhs.dtype, init.dtype);
+        return scalar::combine(b, Combiner::Mul, init.dtype, left,
+                               scalar::convert(b, x[1], rhs.dtype, init.dtype));
+      });
+}
+
 Tensor TensorBuilder::reduce(const Tensor &input, ArrayRef<int64_t> axes,
                              Combiner combiner) {
   if (axes.empty())

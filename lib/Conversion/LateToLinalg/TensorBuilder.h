@@ -65,6 +65,11 @@ public:
                     mlir::ArrayRef<mlir::AffineMap> maps, Tensor init,
                     mlir::AffineMap initMap, Combiner combiner, Body body);
 
+  /// Adds to `init` the products of two operands, each first converted to its
+  /// dtype. `maps` has a map for each of the three.
+  Tensor sumProducts(const Tensor &lhs, const Tensor &rhs,
+                     mlir::ArrayRef<mlir::AffineMap> maps, const Tensor &init);
+
   /// Removes `axes`.
   Tensor reduce(const Tensor &input, mlir::ArrayRef<int64_t> axes,
                 Combiner combiner);

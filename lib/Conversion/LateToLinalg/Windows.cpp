@@ -32,11 +32,15 @@ static Tensor pad(TensorBuilder &tensors, const Tensor &input,
   return tensors.wrap(padded, std::move(shape), input.dtype);
 }
 
+/// Returns the scalar that an op's third operand holds.
+static Value readBorder(LoweringContext &context) {
+  return tensor::ExtractOp::create(context.tensors.getBuilder(),
+                                   context.operands[2].value, ValueRange());
+}
+
 static Tensor lowerPad(PadOp, LoweringContext &context) {
-  Value element = tensor::ExtractOp::create(
-      context.tensors.getBuilder(), context.operands[2].value, ValueRange());
   return pad(context.tensors, context.operands[0], context.getPlan<PadPlan>(),
-             element);
+             readBorder(context));
 }
 
 static Tensor padSpace(LoweringContext &context, Value element) {
@@ -62,12 +66,14 @@ static SmallVector<AffineExpr> slide(const WindowPlan &plan,
 /// The loops are (batch, places..., group, output, window..., channel). With
 /// one group there is no loop for it, and with several none of size 1 within a
 /// group, so that a depthwise convolution runs along its channels.
-static Tensor lowerConv(ConvOp op, LoweringContext &context) {
+template <typename OpTy>
+static Tensor lowerConv(OpTy op, LoweringContext &context) {
   TensorBuilder &tensors = context.tensors;
   ScalarBuilder &b = tensors.getBuilder();
   const auto &plan = context.getPlan<WindowPlan>();
   Value zero = scalar::getIdentity(b, Combiner::Add, context.dtype);
-  Tensor input = padSpace(context, zero), filter = context.operands[1];
+  Value border = std::is_same_v<OpTy, ConvOp> ? zero : readBorder(context);
+  Tensor input = padSpace(context, border), filter = context.operands[1];
   int64_t groups = op.getGroups();
   Dim channels = filter.dims[plan.size()];
   Dim outputs = context.algebra.floorDiv(filter.dims.back(), groups);
@@ -111,14 +117,12 @@ static Tensor lowerConv(ConvOp op, LoweringContext &context) {
     return AffineMap::get(loops, /*symbolCount=*/0, view.subscripts,
                           b.getContext());
   };
-  Tensor result = tensors.accumulate(
-      {tensors.reshape(input, inputView.dims),
-       tensors.reshape(filter, filterView.dims)},
-      {getMap(inputView), getMap(filterView)},
-      tensors.full(resultView.dims, context.dtype, zero), getMap(resultView),
-      Combiner::Add, [&](ScalarBuilder &b, ValueRange x) {
-        return scalar::combine(b, Combiner::Mul, context.dtype, x[0], x[1]);
-      });
+  input = tensors.reshape(input, inputView.dims);
+  filter = tensors.reshape(filter, filterView.dims);
+  Tensor result = tensors.sumProducts(
+      input, filter,
+      {getMap(inputView), getMap(filterView), getMap(resultView)},
+      tensors.full(resultView.dims, context.dtype, zero));
   return tensors.reshape(result, context.shape);
 }
 
@@ -190,6 +194,7 @@ static Tensor lowerPool(PoolOp op, LoweringContext &context) {
 
 void late::addWindowLowerings(Lowerings &lowerings) {
   lowerings.add<PadOp>(lowerPad);
-  lowerings.add<ConvOp>(lowerConv);
+  lowerings.add<ConvOp>(lowerConv<ConvOp>);
+  lowerings.add<WideningConvOp>(lowerConv<WideningConvOp>);
   lowerings.add<PoolOp>(lowerPool);
 }

@@ -4,5 +4,5 @@ latebind_library(LatebindKernel PRECOMPILED
   Winograd.cpp
 
   DEPENDS MLIRKernelOpsIncGen MLIRNativeOpsIncGen
-  LINK_LIBS LatebindNative
+  LINK_LIBS LatebindNative LatebindSupport
 )

@@ -5,9 +5,11 @@
 #include "latebind/Dialect/Kernel/Subscripts.h"
 #include "latebind/Dialect/Kernel/Winograd.h"
 #include "latebind/Dialect/Native/NativeOps.h"
+#include "latebind/Support/MlirTypes.h"
 #include "mlir/IR/Builders.h"
 #include "mlir/IR/DialectImplementation.h"
 #include "mlir/IR/Matchers.h"
+#include "mlir/IR/TypeUtilities.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
@@ -85,9 +87,13 @@ static LogicalResult verifyPlainMaps(FusedOp op, int64_t loops) {
 //===----------------------------------------------------------------------===//
 
 ProductTypes MatmulOp::getProductTypes() {
-  Type lhs = getLhs().getType().getElementType();
-  return {lhs, getRhs().getType().getElementType(),
-          getMultiplied().value_or(lhs), getInit().getType().getElementType()};
+  auto getRead = [&](unsigned operand) {
+    return *findDType(getReads()
+                          ? cast<TypeAttr>((*getReads())[operand]).getValue()
+                          : getElementTypeOrSelf(getOperand(operand)));
+  };
+  return {getRead(0), getRead(1),
+          *findDType(getBody()->getArgument(0).getType())};
 }
 
 SmallVector<int64_t> MatmulOp::getStaticLoopSizes() {
@@ -138,6 +144,17 @@ void MatmulOp::getEffects(Effects &effects) { addEffects(*this, effects); }
 LogicalResult MatmulOp::verify() {
   if (failed(verifyFused(*this, /*flatDims=*/getPacked() ? 1 : 0)))
     return failure();
+  SmallVector<Type> stored{getLhs().getType().getElementType(),
+                           getRhs().getType().getElementType()};
+  auto isStoredAs = [&](Type read, Type element) {
+    std::optional<DType> dtype = findDType(read);
+    return dtype && getStorageType(getContext(), *dtype) == element;
+  };
+  if (!findDType(getBody()->getArgument(0).getType()) ||
+      !(getReads() ? llvm::equal(getReads()->getAsValueRange<TypeAttr>(),
+                                 stored, isStoredAs)
+                   : llvm::equal(stored, stored, isStoredAs)))
+    return emitOpError("must read and add types that a model can have");
   if (getPacked() && !getTiling())
     return emitOpError("is packed but has no tiling");
   if (getWindow() &&
@@ -150,11 +167,16 @@ LogicalResult MatmulOp::verify() {
 // SparseMatmulOp
 //===----------------------------------------------------------------------===//
 
-SmallVector<Value> SparseMatmulOp::getMappedOperands() {
-  SmallVector<Value> operands{getLhs()};
-  llvm::append_range(operands, getExtras());
-  operands.push_back(getInit());
+template <typename FusedOp>
+static SmallVector<Value> getAllButWeights(FusedOp op) {
+  SmallVector<Value> operands{op.getLhs()};
+  llvm::append_range(operands, op.getExtras());
+  operands.push_back(op.getInit());
   return operands;
+}
+
+SmallVector<Value> SparseMatmulOp::getMappedOperands() {
+  return getAllButWeights(*this);
 }
 
 void SparseMatmulOp::getEffects(Effects &effects) {
@@ -181,6 +203,42 @@ LogicalResult SparseMatmulOp::verify() {
                    llvm::divideCeilSigned(init.getShape().back(), width);
   if (getStarts().getType().getDimSize(0) != groups + 1)
     return emitOpError("needs ") << groups + 1 << " starts";
+  return success();
+}
+
+//===----------------------------------------------------------------------===//
+// GroupedMatmulOp
+//===----------------------------------------------------------------------===//
+
+SmallVector<Value> GroupedMatmulOp::getMappedOperands() {
+  return getAllButWeights(*this);
+}
+
+void GroupedMatmulOp::getEffects(Effects &effects) {
+  addEffects(*this, effects);
+}
+
+LogicalResult GroupedMatmulOp::verify() {
+  ShapedType lhs = getLhs().getType(), init = getInit().getType();
+  if (failed(verifyPlainMaps(*this, /*loops=*/init.getRank() + 1)))
+    return failure();
+  if (lhs.getRank() == 0 || lhs.getRank() != init.getRank() ||
+      getDepth() <= 0 || init.getShape().back() <= 0)
+    return emitOpError("needs rows with a static depth and width");
+  if ((getBits() != 4 && getBits() != 8) || getGroup() % kPanelWidth != 0)
+    return emitOpError("needs 4 or 8 bits, in groups of a multiple of 16");
+
+  int64_t width = getPacked() ? kPanelWidth : 1;
+  int64_t rows = llvm::divideCeilSigned(init.getShape().back(), width);
+  int64_t depth = getPacked() ? getGroups() * getGroup() : getDepth();
+  int64_t bytes = llvm::divideCeilSigned(depth * getBits(), 8);
+  ArrayRef<int64_t> scales = getScales().getType().getShape();
+  if (getWeights().getType().getShape() != ArrayRef{rows, width * bytes} ||
+      scales[0] != rows ||
+      (scales[1] != width && scales[1] != width * getGroups()) ||
+      getScales().getType().getElementTypeBitWidth() !=
+          getScaleType().getIntOrFloatBitWidth())
+    return emitOpError("has weights or scales that do not fit its sizes");
   return success();
 }
 

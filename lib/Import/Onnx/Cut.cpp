@@ -40,7 +40,7 @@ static bool appendNumbers(const llvm::json::Value &value, int axis, DType dtype,
                                               ? *value.getAsBoolean()
                                               : value.getAsInteger();
            Element element = zero;
-           if constexpr (std::is_floating_point_v<Element>) {
+           if constexpr (!std::is_integral_v<Element>) {
              if (!value.getAsNumber())
                return false;
              element = static_cast<Element>(*value.getAsNumber());

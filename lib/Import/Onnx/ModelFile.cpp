@@ -146,9 +146,10 @@ llvm::Error ModelFile::mapExternalData(const TensorProto &tensor, size_t bytes,
 static void convertListedData(const TensorProto &tensor, DType dtype,
                               StoredTensor &result) {
   visitCType(dtype, [&](auto zero) {
-    // A vector of bools would pack them.
-    using Element =
-        std::conditional_t<sizeof zero == 1, uint8_t, decltype(zero)>;
+    // A vector of bools would pack them. Halves are listed as their bits.
+    using Element = std::conditional_t<
+        sizeof zero == 1, uint8_t,
+        std::conditional_t<sizeof zero == 2, uint16_t, decltype(zero)>>;
     auto copy = [&](const auto &list) {
       auto elements =
           std::make_shared<std::vector<Element>>(list.begin(), list.end());
@@ -162,6 +163,8 @@ static void convertListedData(const TensorProto &tensor, DType dtype,
       copy(tensor.double_data());
     else if constexpr (std::is_same_v<Element, int64_t>)
       copy(tensor.int64_data());
+    else if constexpr (std::is_unsigned_v<Element> && sizeof zero >= 4)
+      copy(tensor.uint64_data());
     else
       copy(tensor.int32_data());
   });

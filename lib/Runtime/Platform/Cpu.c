@@ -2,6 +2,12 @@
 
 #include "../Core/Internal.h"
 
+/// How a feature appears in a variant's list, and what is said if it is
+/// missing.
+#define DESCRIBE(Name)                                                         \
+  "," Name ",", "this CPU lacks " Name                                         \
+                ", which the model needs; compile it with an older --cpu"
+
 #if defined(__x86_64__)
 
 #include <cpuid.h>
@@ -17,11 +23,7 @@ static const struct {
   const char *message;
   unsigned word, mask;
 } features[] = {
-#define LATEBIND_X86_FEATURE(Id, Name, Word, Mask)                             \
-  {"," Name ",",                                                               \
-   "this CPU lacks " Name ", which the model needs; compile it with an older " \
-   "--cpu",                                                                    \
-   Word, Mask},
+#define LATEBIND_X86_FEATURE(Id, Name, Word, Mask) {DESCRIBE(Name), Word, Mask},
 #include "latebind/Target/CpuFeatures.def"
 };
 
@@ -51,8 +53,20 @@ const char *latebind_rt_check_cpu(const latebind_variant *variant) {
 
 #else
 
-// Code for AArch64 uses only NEON, which every such CPU has.
+static const struct {
+  const char *name;
+  const char *message;
+  unsigned long mask;
+} features[] = {
+#define LATEBIND_ARM_FEATURE(Id, Name, Mask) {DESCRIBE(Name), Mask},
+#include "latebind/Target/CpuFeatures.def"
+};
+
 const char *latebind_rt_check_cpu(const latebind_variant *variant) {
+  for (size_t i = 0; i < sizeof features / sizeof *features; ++i)
+    if (!(getauxval(AT_HWCAP) & features[i].mask) &&
+        strstr(variant->cpu_features, features[i].name))
+      return features[i].message;
   return NULL;
 }
 

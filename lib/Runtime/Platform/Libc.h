@@ -35,6 +35,7 @@ typedef struct {
 struct timespec {
   long tv_sec, tv_nsec;
 };
+#define AT_HWCAP 16
 #define CLOCK_MONOTONIC 1
 #define O_CLOEXEC 02000000
 #define O_RDONLY 0
@@ -51,6 +52,7 @@ enum {
 int clock_getres(clockid_t clock, void *resolution);
 int clock_gettime(clockid_t clock, struct timespec *time);
 int close(int file);
+unsigned long getauxval(unsigned long type);
 int getpid(void);
 int open(const char *path, int flags, ...);
 int pthread_create(pthread_t *thread, const void *attributes,

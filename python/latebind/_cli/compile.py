@@ -39,6 +39,21 @@ def add_compile_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add("--target", default="", metavar="TRIPLE", help="such as aarch64-linux-gnu (default: this)")
     add("--plain-loops", action="store_true", help="skip all tuning, for a slow reference")
+    add = parser.add_argument_group("a lower precision for a float model").add_argument
+    add(
+        "--precision",
+        default="f32",
+        choices=["f32", "f16", "bf16", "int8", "int4"],
+        help="what to store its weights in",
+    )
+    add("--calibrate", type=Path, metavar="FILE.npz", help="real inputs by name, to measure on")
+    add(
+        "--keep-precision",
+        action="append",
+        default=[],
+        metavar="REGEX",
+        help="the layers and variables that stay as they are",
+    )
     title = "the check of an imported model against ONNX Runtime or TensorFlow"
     add = parser.add_argument_group(title).add_mutually_exclusive_group().add_argument
     add("--no-verify", action="store_true", help="skip it")
@@ -71,7 +86,7 @@ def _link_command(library: Path) -> str:
 
 def _print_summary(compiled: Compiled) -> None:
     library, header = compiled.files
-    print(*compiled.signatures, *filter(None, [compiled.check]), sep="\n")
+    print(*compiled.signatures, *filter(None, [compiled.check, compiled.cost]), sep="\n")
     print(
         f"Wrote {library} ({format_bytes(library.stat().st_size)}) and {header} for {compiled.cpu}"
     )
@@ -88,6 +103,9 @@ def compile_as_asked(arguments: argparse.Namespace, library: PathLike, **options
             weights=arguments.weights,
             seed=arguments.seed,
             keep_variables=[regex or ".*" for regex in arguments.keep_variables],
+            precision=arguments.precision,
+            calibrate=arguments.calibrate,
+            keep_precision=arguments.keep_precision,
             cpu=arguments.cpu,
             target=arguments.target,
             plain_loops=arguments.plain_loops,

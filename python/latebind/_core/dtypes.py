@@ -3,6 +3,7 @@
 import builtins
 from typing import Any
 
+import ml_dtypes
 import numpy as np
 
 from .dtype_table import ROWS
@@ -17,7 +18,7 @@ class DType:
         self.numpy: np.dtype[Any] = np.dtype(numpy)
         self.as_numpy_dtype = self.numpy.type
         self.size = self.numpy.itemsize
-        self.is_floating = self.numpy.kind == "f"
+        self.is_floating = self.numpy.kind == "f" or self.numpy == ml_dtypes.bfloat16
         self.is_integer = self.numpy.kind in "iu"
         self.is_unsigned = self.numpy.kind == "u"
         self.is_bool = self.numpy.kind == "b"
@@ -26,11 +27,11 @@ class DType:
 
     @property
     def min(self) -> Any:
-        return (np.finfo(self.numpy) if self.is_floating else np.iinfo(self.numpy)).min
+        return (ml_dtypes.finfo(self.numpy) if self.is_floating else np.iinfo(self.numpy)).min
 
     @property
     def max(self) -> Any:
-        return (np.finfo(self.numpy) if self.is_floating else np.iinfo(self.numpy)).max
+        return (ml_dtypes.finfo(self.numpy) if self.is_floating else np.iinfo(self.numpy)).max
 
     def is_compatible_with(self, other: Any) -> builtins.bool:
         return self is (as_complex(other) or as_dtype(other))
@@ -57,12 +58,20 @@ class DType:
 ALL = tuple(DType(row.name, row.mlir, row.name) for row in ROWS)
 _BY_NAME = {dtype.name: dtype for dtype in ALL}
 
+float16 = _BY_NAME["float16"]
+bfloat16 = _BY_NAME["bfloat16"]
 float32 = _BY_NAME["float32"]
 float64 = _BY_NAME["float64"]
+int8 = _BY_NAME["int8"]
+int16 = _BY_NAME["int16"]
 int32 = _BY_NAME["int32"]
 int64 = _BY_NAME["int64"]
 uint8 = _BY_NAME["uint8"]
+uint16 = _BY_NAME["uint16"]
+uint32 = _BY_NAME["uint32"]
+uint64 = _BY_NAME["uint64"]
 bool = _BY_NAME["bool"]
+half = float16
 double = float64
 
 # The dialect has no such types: a complex tensor is a pair of real ones.

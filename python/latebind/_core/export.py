@@ -133,3 +133,5 @@ class Compiled(NamedTuple):
     check: str = ""
     # The variables that took their initializers, because no weights were given.
     initialized: tuple[str, ...] = ()
+    # With a lower precision, the lines that give the size and the error beside the float model.
+    cost: str = ""

@@ -6,7 +6,7 @@
 // CHECK: kernel.matmul {{.*}}xf32>{{.*}} lanes = 8,
 // CHECK: kernel.matmul {{.*}}xf64>{{.*}} lanes = 4,
 // CHECK: kernel.matmul {{.*}}xi32>{{.*}} lanes = 8,
-// CHECK: kernel.matmul multiplied i64 {{.*}} lanes = 4,
+// CHECK: kernel.matmul {{.*}}xi64>{{.*}} lanes = 4,
 #mk = affine_map<(m, n, k) -> (m, k)>
 #kn = affine_map<(m, n, k) -> (k, n)>
 #mn = affine_map<(m, n, k) -> (m, n)>
@@ -27,7 +27,7 @@ func.func @rows_of_the_table(%a: !f32, %b: !f64, %c: !i32, %d: !i64) -> (!f32, !
   ^bb0(%sum: i32):
     kernel.yield %sum : i32
   } -> !i32
-  %3 = kernel.matmul multiplied i64 ins(%d, %d : !i64, !i64) outs(%d : !i64) maps [#mk, #kn, #mn] {
+  %3 = kernel.matmul ins(%d, %d : !i64, !i64) outs(%d : !i64) maps [#mk, #kn, #mn] {
   ^bb0(%sum: i64):
     kernel.yield %sum : i64
   } -> !i64
@@ -39,14 +39,15 @@ func.func @rows_of_the_table(%a: !f32, %b: !f64, %c: !i32, %d: !i64) -> (!f32, !
 #mk = affine_map<(m, n, k) -> (m, k)>
 #kn = affine_map<(m, n, k) -> (k, n)>
 #mn = affine_map<(m, n, k) -> (m, n)>
-func.func @no_row(%x: tensor<9x9xf32>) -> tensor<9x9xf32> {
-  // expected-error @+1 {{has no micro-kernel that reads 'f32' and 'f32', multiplies in 'f80' and accumulates in 'f32'}}
-  %y = kernel.matmul multiplied f80 ins(%x, %x : tensor<9x9xf32>, tensor<9x9xf32>)
-      outs(%x : tensor<9x9xf32>) maps [#mk, #kn, #mn] {
+!bits = tensor<9x9xi16>
+func.func @no_row(%x: !bits, %y: tensor<9x9xf32>) -> tensor<9x9xf32> {
+  // expected-error @+1 {{has no micro-kernel that multiplies bfloat16 by bfloat16 and accumulates in float32}}
+  %z = kernel.matmul reads [bf16, bf16] ins(%x, %x : !bits, !bits)
+      outs(%y : tensor<9x9xf32>) maps [#mk, #kn, #mn] {
   ^bb0(%sum: f32):
     kernel.yield %sum : f32
   } -> tensor<9x9xf32>
-  return %y : tensor<9x9xf32>
+  return %z : tensor<9x9xf32>
 }
 
 // -----

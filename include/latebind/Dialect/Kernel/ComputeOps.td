@@ -23,7 +23,8 @@ def Kernel_TilingAttr : AttrDef<Kernel_Dialect, "Tiling"> {
 
     A result narrower than a register may give each column `depth_lanes` lanes,
     which take consecutive steps of the depth and are added at the end. The last
-    `depth_run` steps must then be contiguous in the left operand.
+    `depth_run` steps must then be contiguous in the left operand. So must they
+    if each lane takes `lane_depth` steps at once, as a dot product of bytes does.
 
     With `row_skips_zeros`, a product with one row does not read the weights
     that meet a zero in that row. The weights must all be finite.
@@ -35,12 +36,19 @@ def Kernel_TilingAttr : AttrDef<Kernel_Dialect, "Tiling"> {
                         DefaultValuedParameter<"int64_t", "1">:$depth_lanes,
                         DefaultValuedParameter<"int64_t", "1">:$depth_run,
                         DefaultValuedParameter<"int64_t", "1">:$panels,
-                        DefaultValuedParameter<"bool", "false">:$row_skips_zeros);
+                        DefaultValuedParameter<"bool", "false">:$row_skips_zeros,
+                        DefaultValuedParameter<"int64_t", "1">:$lane_depth);
   let assemblyFormat = "`<` struct(params) `>`";
   let extraClassDeclaration = [{
-    /// Returns the elements that a tile reads from a panel in each step.
-    int64_t getStepElements() const { return getVectors() * getLanes(); }
-    int64_t getPanelWidth() const { return getStepElements() / getDepthLanes(); }
+    /// Returns how much of the depth a tile takes at once.
+    int64_t getStepDepth() const { return getDepthLanes() * getLaneDepth(); }
+    int64_t getPanelWidth() const {
+      return getVectors() * getLanes() / getDepthLanes();
+    }
+    /// Returns the elements that a tile reads from a panel at once.
+    int64_t getStepElements() const {
+      return getVectors() * getLanes() * getLaneDepth();
+    }
 
     /// A row is searched for zeros this many elements at a time.
     static constexpr int64_t kZeroSearchDepth = 64;
@@ -82,13 +90,15 @@ def Kernel_MatmulOp : Kernel_FusedOp<"matmul"> {
     loops, which makes the op a convolution. With `distance`, each term is the
     square of the operands' difference instead of their product.
 
-    The operands are stored in their own element types. They are multiplied in
-    the type `multiplied`, which by default is that of the left operand, and the
-    products are accumulated in the element type of `init`. Tiles can be chosen
-    only if there is a micro-kernel for these types.
-
     The region takes an element of the product and one of each extra operand,
-    and yields the element to store. `init` is never read.
+    and yields the element to store. `init` is never read. The products are added
+    in the type of the region's first argument. If that is not the type of `init`,
+    the depth must not be cut into blocks.
+
+    `reads` gives the types of the two operands' elements where their storage does
+    not tell them, as for `ui8` and `bf16`. With `pairs_fit`, no two weights that
+    follow an even place of the depth have a sum further than 128 from zero. Tiles
+    can be chosen only if there is a micro-kernel for these types.
 
     A `packed` right operand has a dim for each batch loop, and then a flat one
     in the order `[panel][depth][column]`, with its last panel padded. Its map
@@ -111,10 +121,10 @@ def Kernel_MatmulOp : Kernel_FusedOp<"matmul"> {
                        OptionalAttr<Kernel_TilingAttr>:$tiling,
                        UnitAttr:$packed, UnitAttr:$distance,
                        OptionalAttr<DenseI64ArrayAttr>:$window,
-                       OptionalAttr<TypeAttr>:$multiplied);
+                       OptionalAttr<TypeArrayAttr>:$reads, UnitAttr:$pairs_fit);
   let assemblyFormat = [{
     (`distance` $distance^)? (`packed` $packed^)? (`window` $window^)?
-    (`multiplied` $multiplied^)?
+    (`reads` $reads^)? (`pairs_fit` $pairs_fit^)?
     `ins` `(` $lhs `,` $rhs `:` type($lhs) `,` type($rhs) `)`
     (`extras` `(` $extras^ `:` type($extras) `)`)?
     `outs` `(` $init `:` type($init) `)` `maps` $indexing_maps
@@ -125,6 +135,10 @@ def Kernel_MatmulOp : Kernel_FusedOp<"matmul"> {
     unsigned getColumnLoop() { return getInit().getType().getRank() - 1; }
 
     ProductTypes getProductTypes();
+    /// Returns whether the weights are narrower than the sums.
+    bool hasNarrowOperands() {
+      return getProductTypes().rhs != getProductTypes().accumulated;
+    }
 
     /// Returns the static size of each loop, or `kDynamic`.
     ::llvm::SmallVector<int64_t> getStaticLoopSizes();
@@ -178,6 +192,62 @@ def Kernel_SparseMatmulOp : Kernel_FusedOp<"sparse_matmul"> {
   }];
   let extraClassDeclaration = fusedDeclarations # [{
     static constexpr int64_t kBlockDepth = 256;
+
+    /// Returns the operands that have maps.
+    ::llvm::SmallVector<::mlir::Value> getMappedOperands();
+  }];
+}
+
+def Kernel_GroupedMatmulOp : Kernel_FusedOp<"grouped_matmul"> {
+  let summary = "A product whose depth is quantized in groups, and an epilogue";
+  let description = [{
+    Computes what `late.grouped_matmul` does, with levels of 4 or 8 `bits`. The
+    loops are `(rows..., n, k)`, with a map for `lhs`, for each extra operand and
+    for `init`. `lhs` is contiguous. The epilogue is as for `kernel.matmul`.
+    `scale_type` is the float whose bits `scales` holds.
+
+    The weights and scales have a row for each column of the result, unless they
+    are `packed`. A row is then a panel of 16 columns. Each step through a panel
+    has four bytes for each column, whose levels are raised so that none is
+    negative. Of 4 bits, the low halves of those bytes come first in the depth.
+    A panel's scales are in the order `[group][column]`.
+
+    ```mlir
+    %y = kernel.grouped_matmul bits 4 group 32 rounds_input scale_type bf16
+        ins(%x : tensor<?x64xf32>)
+        weights(%w, %scales : tensor<16x32xi8>, tensor<16x2xi16>)
+        outs(%empty : tensor<?x16xf32>) maps [#mk, #mn] {
+    ^bb0(%product: f32):
+      kernel.yield %product : f32
+    } -> tensor<?x16xf32>
+    ```
+  }];
+  let arguments = (ins Kernel_AnyFloats:$lhs, Kernel_Shaped<2, [I8]>:$weights,
+                       Kernel_Shaped<2, [I16, F32]>:$scales,
+                       Variadic<AnyShaped>:$extras, AnyShaped:$init,
+                       AffineMapArrayAttr:$indexing_maps, I64Attr:$bits,
+                       ConfinedAttr<I64Attr, [IntPositive]>:$group,
+                       UnitAttr:$rounds_input,
+                       TypeAttrOf<AnyTypeOf<[F16, BF16, F32]>>:$scale_type,
+                       UnitAttr:$packed);
+  let assemblyFormat = [{
+    (`packed` $packed^)? `bits` $bits `group` $group
+    (`rounds_input` $rounds_input^)? `scale_type` $scale_type
+    `ins` `(` $lhs `:` type($lhs) `)`
+    `weights` `(` $weights `,` $scales `:` type($weights) `,` type($scales) `)`
+    (`extras` `(` $extras^ `:` type($extras) `)`)?
+    `outs` `(` $init `:` type($init) `)` `maps` $indexing_maps
+    attr-dict-with-keyword $epilogue (`->` type($result)^)?
+  }];
+  let extraClassDeclaration = fusedDeclarations # [{
+    static constexpr int64_t kPanelWidth = 16, kColumnBytes = 4;
+
+    int64_t getDepth() { return getLhs().getType().getShape().back(); }
+    int64_t getGroups() { return ::llvm::divideCeil(getDepth(), getGroup()); }
+    /// Returns how much of the depth one step through a panel takes.
+    int64_t getStepDepth() { return kColumnBytes * 8 / getBits(); }
+    /// Returns what is added to each packed level.
+    int64_t getLevelOffset() { return int64_t(1) << (getBits() - 1); }
 
     /// Returns the operands that have maps.
     ::llvm::SmallVector<::mlir::Value> getMappedOperands();
@@ -315,7 +385,8 @@ def Kernel_WinogradOp : Kernel_FusedOp<"winograd"> {
 
 def Kernel_YieldOp : Kernel_Op<"yield", [
     Pure, Terminator,
-    ParentOneOf<["MatmulOp", "SparseMatmulOp", "WindowOp", "WinogradOp"]>]> {
+    ParentOneOf<["GroupedMatmulOp", "MatmulOp", "SparseMatmulOp", "WindowOp",
+                 "WinogradOp"]>]> {
   let summary = "Ends an epilogue with the element to store";
   let arguments = (ins AnyType:$value);
   let assemblyFormat = "$value attr-dict `:` type($value)";

@@ -3,6 +3,8 @@
 #ifndef LATEBIND_DIALECT_KERNEL_KERNELOPS_H
 #define LATEBIND_DIALECT_KERNEL_KERNELOPS_H
 
+#include "latebind/Support/DType.h"
+
 #include "mlir/Bytecode/BytecodeOpInterface.h"
 #include "mlir/IR/Dialect.h"
 #include "mlir/IR/OpDefinition.h"
@@ -14,9 +16,9 @@
 
 namespace latebind::kernel {
 
-/// The element types in which a product reads, multiplies and adds.
+/// The element types that a product reads, and the one in which it adds.
 struct ProductTypes {
-  mlir::Type storedLhs, storedRhs, multiplied, accumulated;
+  DType lhs, rhs, accumulated;
 };
 
 } // namespace latebind::kernel

@@ -21,7 +21,7 @@ CheckBuilder &CheckBuilder::operator<<(Value index) {
 }
 
 static char getLetter(DType dtype) {
-  return dtype == DType::F32 ? 'f' : dtype == DType::F64 ? 'd' : 'i';
+  return dtype == DType::F64 ? 'd' : isFloat(dtype) ? 'f' : 'i';
 }
 
 void CheckBuilder::addElement(DType dtype, Value bits) {

@@ -183,8 +183,8 @@ InferredFacts ShapeAnalysis::infer(Operation *op,
 /// Keeps the elements only as far as the run would compute the same ones.
 static void dropInexactElements(TensorFacts &facts, Type elementType) {
   if (!facts.getTrackedCount() ||
-      !(elementType.isIndex() || elementType.isInteger(32) ||
-        elementType.isInteger(64)))
+      !(elementType.isIndex() || elementType.isSignlessInteger(32) ||
+        elementType.isSignlessInteger(64)))
     facts.elements.reset();
   if (facts.elements && elementType.isInteger(32))
     for (Dim &element : *facts.elements)

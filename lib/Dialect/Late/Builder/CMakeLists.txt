@@ -24,6 +24,7 @@ latebind_library(LatebindBuilder PRECOMPILED
   Movement.cpp
   Normalizations.cpp
   Philox.cpp
+  Quantization.cpp
   Random.cpp
   Rearrange.cpp
   Recurrent.cpp

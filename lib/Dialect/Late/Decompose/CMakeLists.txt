@@ -7,6 +7,7 @@ latebind_library(LatebindDecompose PRECOMPILED
   Losses.cpp
   Normalizations.cpp
   Pooling.cpp
+  Quantization.cpp
   Recurrent.cpp
   Resize.cpp
   Variables.cpp

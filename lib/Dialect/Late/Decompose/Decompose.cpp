@@ -25,6 +25,7 @@ void late::registerDecompositions(DialectRegistry &registry) {
     attachLosses(*context);
     attachNormalizations(*context);
     attachPooling(*context);
+    attachQuantization(*context);
     attachRecurrent(*context);
     attachResize(*context);
     attachVariables(*context);

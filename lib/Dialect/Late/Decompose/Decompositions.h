@@ -43,6 +43,7 @@ void attachEinsum(mlir::MLIRContext &context);
 void attachLosses(mlir::MLIRContext &context);
 void attachNormalizations(mlir::MLIRContext &context);
 void attachPooling(mlir::MLIRContext &context);
+void attachQuantization(mlir::MLIRContext &context);
 void attachRecurrent(mlir::MLIRContext &context);
 void attachResize(mlir::MLIRContext &context);
 void attachVariables(mlir::MLIRContext &context);

@@ -13,6 +13,7 @@ latebind_library(LatebindIR PRECOMPILED
   LateOps.cpp
   NeuralOps.cpp
   OpNames.cpp
+  QuantizationOps.cpp
   ResizeOps.cpp
   ScopeRules.cpp
   SolverOps.cpp

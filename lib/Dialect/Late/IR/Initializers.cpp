@@ -31,6 +31,23 @@ late::getInitializerShape(Attribute initializer) {
   return type ? type.getShape() : ArrayRef<int64_t>();
 }
 
+/// Is `std::nextafter`, for halves too.
+template <typename T>
+static T stepToward(T from, T to) {
+  if constexpr (std::is_floating_point_v<T>) {
+    return std::nextafter(from, to);
+  } else {
+    constexpr uint16_t kSign = 0x8000;
+    if (from == to)
+      return to;
+    if (from == 0.0f)
+      from.bits = (to.bits & kSign) | 1;
+    else
+      from.bits += (from < to) == (from > 0.0f) ? 1 : -1;
+    return from;
+  }
+}
+
 namespace {
 
 /// The standard fixes the output of its engines but not of its distributions,
@@ -123,7 +140,7 @@ private:
 
   template <typename Next>
   FailureOr<ElementsAttr> generateFloats(Next next) {
-    if (!std::is_floating_point_v<T>)
+    if (std::is_integral_v<T>)
       return emitError() << "its initializer draws floats, and it holds "
                          << type.getElementType();
     return generate(next);
@@ -143,13 +160,13 @@ private:
 
     SmallVector<T> values;
     if (isa<FloatType>(given.getElementType())) {
-      if (!std::is_floating_point_v<T>)
+      if (std::is_integral_v<T>)
         return emitError() << "floats are given, and it holds "
                            << type.getElementType();
       for (const APFloat &element : given.getValues<APFloat>())
         values.push_back(static_cast<T>(element.convertToDouble()));
     } else {
-      bool isSigned = given.getElementType().getIntOrFloatBitWidth() > 8;
+      bool isSigned = latebind::isSigned(*getDType(given.getElementType()));
       for (const APInt &element : given.getValues<APInt>()) {
         int64_t wide =
             isSigned ? element.getSExtValue() : element.getZExtValue();
@@ -184,9 +201,9 @@ private:
           [&] { return std::floor(min + (max - min) * random.uniform()); });
     } else {
       // Rounding must not reach the end of the range.
-      T last = std::nextafter(static_cast<T>(max), static_cast<T>(min));
+      T last = stepToward(static_cast<T>(max), static_cast<T>(min));
       return generate([&] {
-        T value = min + (max - min) * random.uniform();
+        auto value = static_cast<T>(min + (max - min) * random.uniform());
         return value == static_cast<T>(max) ? last : value;
       });
     }

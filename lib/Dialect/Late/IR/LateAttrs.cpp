@@ -39,7 +39,8 @@ LogicalResult ConstantAttr::verify(function_ref<InFlightDiagnostic()> emitError,
   if (!isa<FloatAttr, IntegerAttr, DenseIntOrFPElementsAttr>(value) ||
       !getDType(getElementTypeOrSelf(value.getType())))
     return emitError() << "a constant initializer takes a number or a dense "
-                          "tensor of f32, f64, i32, i64, ui8 or i1";
+                          "tensor of "
+                       << listDTypes(&DTypeInfo::mlirName, "or");
   return success();
 }
 

@@ -40,10 +40,7 @@ Operation *LateDialect::materializeConstant(OpBuilder &builder, Attribute value,
 }
 
 std::optional<DType> late::getDType(Type elementType) {
-  for (const DTypeInfo &info : kDTypes)
-    if (elementType == getModelType(elementType.getContext(), info.dtype))
-      return info.dtype;
-  return std::nullopt;
+  return findDType(elementType);
 }
 
 bool late::isModelTensor(Type type) {

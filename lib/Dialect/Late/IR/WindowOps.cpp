@@ -41,6 +41,21 @@ InferredFacts ConvOp::inferFacts(ShapeSolver &solver,
                    getGroups());
 }
 
+LogicalResult WideningConvOp::verify() {
+  if (failed(verifyNumbers(*this, "dilations", getDilations(), 1)))
+    return failure();
+  return verifyWindow(*this);
+}
+
+InferredFacts WideningConvOp::inferFacts(ShapeSolver &solver,
+                                         ArrayRef<TensorFacts> operands) {
+  if (failed(inferSetShape(solver, operands[2], {})))
+    return failure();
+  return inferConv(solver, operands[0], operands[1],
+                   {getStrides(), getDilations(), getPadding(), getSame()},
+                   getGroups());
+}
+
 LogicalResult ConvTransposeOp::verify() {
   ArrayRef<int64_t> strides = getStrides().value_or(ArrayRef<int64_t>());
   ArrayRef<int64_t> dilations = getDilations().value_or(ArrayRef<int64_t>());

@@ -10,6 +10,15 @@ latebind_library(LatebindTransforms PRECOMPILED
   LiftState.cpp
   LoadWeights.cpp
   MaterializeVariables.cpp
+  Narrow/FormNarrowProducts.cpp
+  Narrow/Layers.cpp
+  Narrow/LowerPrecision.cpp
+  Narrow/Numbers.cpp
+  Narrow/Operands.cpp
+  Narrow/Quantizers.cpp
+  Narrow/SinkDecoding.cpp
+  Narrow/WeightRounding.cpp
+  Narrow/WidenHalves.cpp
   Raise/Activations.cpp
   Raise/Attention.cpp
   Raise/Normalizations.cpp

@@ -65,7 +65,7 @@ struct LoadWeights : latebind::late::impl::LoadWeightsPassBase<LoadWeights> {
       return emitError(global.getLoc())
              << "variable '" << global.getVariableName() << "' ";
     };
-    if (dtype == DType::F32 && tensor.isHalf())
+    if (dtype == DType::F32 && isHalf(tensor.getDType().value_or(dtype)))
       tensor = tensor.widen();
     if (std::optional<DType> stored = tensor.getDType(); stored != dtype)
       return error() << "is " << latebind::getName(dtype) << ", but is "

@@ -24,8 +24,9 @@ verifyTensors(func::FuncOp entry, StringRef role, TypeRange types,
     if (!isModelTensor(type))
       return emitError(entry.getLoc())
              << role << " '" << name << "' has type " << type
-             << ", but must be a tensor of f32, f64, i32, i64, ui8 or i1, of "
-                "rank 16 or less";
+             << ", but must be a tensor of "
+             << latebind::listDTypes(&latebind::DTypeInfo::mlirName, "or")
+             << ", of rank 16 or less";
     if (!names.insert(name).second)
       return emitError(entry.getLoc())
              << "two " << role << "s are called '" << name << "'";

@@ -33,6 +33,8 @@ class Builds(NamedTuple):
     for_this_machine: Callable[[Path], Compiled]
     # Whether the first may be for this machine too.
     may_run_here: bool
+    # Whether the first has a lower precision than the model. The second never has.
+    is_narrowed: bool = False
 
 
 def _open_library(
@@ -47,7 +49,7 @@ def _open_library(
 
     path = compiled.files[0]
     shared = Path(folder, "check", path.with_suffix(".so").name)
-    if builds.may_run_here:
+    if builds.may_run_here and not builds.is_narrowed:
         with contextlib.suppress(Unavailable):
             return start(path if path.suffix == ".so" else builds.as_asked(shared).files[0]), ""
     stand_in = builds.for_this_machine(shared)
@@ -55,6 +57,8 @@ def _open_library(
         library = start(stand_in.files[0])
     except Unavailable as error:
         raise ValueError(f"the library cannot be loaded for its check: {error}") from None
+    if builds.is_narrowed:
+        return library, "That check was of the model before its precision was lowered."
     return library, (
         f"The library cannot run here, so a build of the same model for this machine "
         f"({stand_in.cpu}) was checked in its place."

@@ -11,10 +11,13 @@ def Late_Dialect : Dialect {
   let cppNamespace = "::latebind::late";
   let summary = "TensorFlow-style models whose variables are shaped late";
   let description = [{
-    A model is a set of entries: public `func.func`s on tensors of `f32`, `f64`,
-    `i32`, `i64`, `ui8` and `i1`. The attribute `late.name` names an input or
-    an output, and `late.dims` names an input's dynamic dims. Private functions
-    are helpers, and are inlined.
+    A model is a set of entries: public `func.func`s on tensors. Their elements
+    are floats (`f16`, `bf16`, `f32`, `f64`), signed integers (`i8` to `i64`),
+    unsigned ones (`ui8` to `ui64`) or bools (`i1`). An op on floats of 16 bits
+    computes in `f32`, and rounds its results.
+
+    The attribute `late.name` names an input or an output, and `late.dims` names
+    an input's dynamic dims. Private functions are helpers, and are inlined.
 
     ```mlir
     func.func @double(
@@ -46,8 +49,13 @@ class Late_Op<string mnemonic, list<Trait> traits = []>
 // Types
 //===----------------------------------------------------------------------===//
 
-def Late_Element : AnyTypeOf<[F32, F64, I32, I64, UI8, I1],
-                             "f32, f64, i32, i64, ui8 or i1">;
+defvar Late_Floats = [F16, BF16, F32, F64];
+defvar Late_SignedNumbers = Late_Floats # [I8, I16, I32, I64];
+defvar Late_Numbers = Late_SignedNumbers # [UI8, UI16, UI32, UI64];
+
+defvar Late_ElementNames = "f16, bf16, f32, f64, i8 to i64, ui8 to ui64 or i1";
+
+def Late_Element : AnyTypeOf<Late_Numbers # [I1], Late_ElementNames>;
 
 def Late_RefType : TypeDef<Late_Dialect, "Ref"> {
   let mnemonic = "ref";
@@ -73,12 +81,11 @@ class Late_TensorOf<list<Type> elements, string summary>
            summary, "::mlir::TensorType">;
 
 def Late_Tensor : Late_TensorOf<[Late_Element],
-    "tensor of f32, f64, i32, i64, ui8 or i1, of rank 16 or less">;
-def Late_NumberTensor : Late_TensorOf<[F32, F64, I32, I64, UI8],
-                                      "tensor of numbers">;
-def Late_SignedTensor : Late_TensorOf<[F32, F64, I32, I64],
-                                      "tensor of f32, f64, i32 or i64">;
-def Late_FloatTensor : Late_TensorOf<[F32, F64], "tensor of f32 or f64">;
+    !strconcat("tensor of ", Late_ElementNames, ", of rank 16 or less")>;
+def Late_NumberTensor : Late_TensorOf<Late_Numbers, "tensor of numbers">;
+def Late_SignedTensor : Late_TensorOf<Late_SignedNumbers,
+                                      "tensor of floats or signed integers">;
+def Late_FloatTensor : Late_TensorOf<Late_Floats, "tensor of floats">;
 def Late_IntegerTensor : Late_TensorOf<[I32, I64], "tensor of i32 or i64">;
 def Late_BoolTensor : Late_TensorOf<[I1], "tensor of i1">;
 

@@ -29,6 +29,11 @@ struct Composite : mlir::OpTrait::TraitBase<ConcreteType, Composite> {};
 template <typename ConcreteType>
 struct Pointwise : mlir::OpTrait::TraitBase<ConcreteType, Pointwise> {};
 
+/// Marks an op that does no arithmetic on elements. Those of its result come
+/// from its operands of the same element type, or are zeros.
+template <typename ConcreteType>
+struct Movement : mlir::OpTrait::TraitBase<ConcreteType, Movement> {};
+
 /// What is known of each result of an op.
 using ResultFacts = mlir::SmallVector<TensorFacts, 1>;
 

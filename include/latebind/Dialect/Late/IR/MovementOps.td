@@ -66,7 +66,7 @@ def Late_RandomOp : Late_TensorOp<"random"> {
 }
 
 def Late_PadOp : Late_TensorOp<"pad", [
-    AllElementTypesMatch<["input", "value", "result"]>]> {
+    Late_Movement, AllElementTypesMatch<["input", "value", "result"]>]> {
   let summary = "Surrounds a tensor with a scalar";
   let description = [{
     `amounts` has a row for each dim, with the sizes to add before and after.
@@ -100,7 +100,8 @@ def Late_TransposeOp : Late_AxesOp<"transpose"> {
 }
 
 class Late_JoinOp<string mnemonic>
-    : Late_TensorOp<mnemonic, [SameOperandsAndResultElementType]> {
+    : Late_TensorOp<mnemonic,
+                    [Late_Movement, SameOperandsAndResultElementType]> {
   let arguments = (ins Variadic<Late_Tensor>:$inputs, SI64Attr:$axis);
   let results = (outs Late_Tensor:$result);
   let assemblyFormat = [{
@@ -132,7 +133,7 @@ def Late_StackOp : Late_JoinOp<"stack"> {
 }
 
 def Late_SliceOp : Late_TensorOp<"slice", [
-    AllElementTypesMatch<["input", "result"]>]> {
+    Late_Movement, AllElementTypesMatch<["input", "result"]>]> {
   let summary = "Strided slice, written as in Python";
   let description = [{
     A subscript is an index, a range `begin:end:step`, `new` for a new dim of
@@ -155,7 +156,7 @@ def Late_SliceOp : Late_TensorOp<"slice", [
 }
 
 def Late_GatherOp : Late_TensorOp<"gather", [
-    AllElementTypesMatch<["table", "result"]>]> {
+    Late_Movement, AllElementTypesMatch<["table", "result"]>]> {
   let summary = "Takes slices of a table along an axis";
   let description = [{
     The shape of `indices` replaces the axis. The first `batch_dims` dims of

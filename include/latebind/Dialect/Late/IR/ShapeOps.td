@@ -66,7 +66,7 @@ def Late_ExtractOp : Late_TensorOp<"extract"> {
 }
 
 def Late_SetShapeOp : Late_OneTensorOp<"set_shape", Late_Tensor, Late_Tensor,
-                                       [SameOperandsAndResultElementType]> {
+    [Late_Movement, SameOperandsAndResultElementType]> {
   let summary = "States what shape a tensor has";
   let description = [{
     Merges the result type's shape with what is known of the input. A
@@ -79,7 +79,8 @@ def Late_SetShapeOp : Late_OneTensorOp<"set_shape", Late_Tensor, Late_Tensor,
 }
 
 class Late_ToShapeOp<string mnemonic>
-    : Late_TensorOp<mnemonic, [AllElementTypesMatch<["input", "result"]>]> {
+    : Late_TensorOp<mnemonic,
+                    [Late_Movement, AllElementTypesMatch<["input", "result"]>]> {
   dag toShapeArguments = (ins Late_Tensor:$input, Late_IntegerTensor:$shape);
   code toShapeFormat = [{
     $input `,` $shape attr-dict
@@ -145,7 +146,7 @@ def Late_GrowOp : Late_ToShapeOp<"grow"> {
 }
 
 def Late_ExpandDimsOp : Late_AxisOp<"expand_dims", Late_Tensor, Late_Tensor,
-                                    [SameOperandsAndResultElementType]> {
+    [Late_Movement, SameOperandsAndResultElementType]> {
   let summary = "Inserts a dim of size 1";
   let description = [{
     The axis is the new dim's place in the result.

@@ -24,6 +24,11 @@ def Late_Composite : NativeOpTrait<"Composite"> {
   let cppNamespace = "::latebind::late";
 }
 
+// Marks an op that does no arithmetic on the elements of its operands.
+def Late_Movement : NativeOpTrait<"Movement"> {
+  let cppNamespace = "::latebind::late";
+}
+
 // For an op that also takes a mask or integers.
 def Late_OneFloatType : PredOpTrait<"all floats have the same element type",
     CPred<"::latebind::late::hasOneFloatType(&$_op)">>;
@@ -41,7 +46,8 @@ class Late_AxisOp<string mnemonic, Type inputType, Type resultType,
 
 // An op that rearranges a tensor by a list of axes, which has a default.
 class Late_AxesOp<string mnemonic>
-    : Late_TensorOp<mnemonic, [SameOperandsAndResultElementType]> {
+    : Late_TensorOp<mnemonic,
+                    [Late_Movement, SameOperandsAndResultElementType]> {
   let arguments = (ins Late_Tensor:$input,
                        OptionalAttr<DenseI64ArrayAttr>:$axes);
   let results = (outs Late_Tensor:$result);

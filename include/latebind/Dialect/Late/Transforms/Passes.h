@@ -3,6 +3,7 @@
 #ifndef LATEBIND_DIALECT_LATE_TRANSFORMS_PASSES_H
 #define LATEBIND_DIALECT_LATE_TRANSFORMS_PASSES_H
 
+#include "latebind/Support/Precision.h"
 #include "latebind/Support/StoredTensor.h"
 
 #include "mlir/IR/BuiltinOps.h"
@@ -19,6 +20,13 @@ namespace latebind::late {
 std::unique_ptr<mlir::Pass>
 createLoadWeightsPass(LoadWeightsPassOptions options,
                       std::shared_ptr<const StoredTensors> contents);
+
+/// Returns whether `late-widen-halves` would change `op`.
+bool computesOnHalves(mlir::Operation *op);
+
+/// Returns whether `op` widens the weights of a product, which could read them
+/// as they are.
+bool decodesWeights(mlir::Operation *op);
 
 /// MLIR splits a list option at each comma. This makes "x=batch", "784" one
 /// specification again.

@@ -157,6 +157,59 @@ def RaiseCompositesPass : Late_Pass<"raise-composites"> {
   }];
 }
 
+def WidenHalvesPass : Late_Pass<"widen-halves"> {
+  let summary = "Has each op on floats of 16 bits compute in f32";
+  let description = [{
+    The op's operands are cast to f32, and its results are cast back. A composite
+    is widened whole, so its pieces are not rounded. Afterwards, halves are only
+    stored, moved and cast.
+  }];
+}
+
+def SinkDecodingPass : Late_Pass<"sink-decoding"> {
+  let summary = "Moves narrow weights before it widens them";
+  let description = [{
+    A transpose, a reshape or a slice of dequantized constants is applied to their
+    levels, and so is a lookup in them. The same goes for halves that are cast to
+    f32. The weights then stay narrow when constants are folded.
+  }];
+}
+
+def LowerPrecisionPass : Late_Pass<"lower-precision"> {
+  let summary = "Stores the weights of f32 layers in fewer bits";
+  let description = [{
+    Takes products, convolutions and lookups whose weights are constants. Small
+    layers and depthwise convolutions stay as they are, and so does a layer whose
+    weights would lose much. The inputs of integer layers are scaled at run time.
+  }];
+  let options = [
+    Option<"precision", "precision", "::latebind::Precision",
+           "::latebind::Precision::Int8", "What to store weights in",
+           "::latebind::listPrecisions()">,
+    ListOption<"keep", "keep", "std::string",
+               "Regexes for the layers to leave alone">,
+    Option<"roundsToBf16", "rounds-to-bf16", "bool", "false",
+           "With bf16, round the inputs of products too">,
+  ];
+}
+
+def FormNarrowProductsPass : Late_Pass<"form-narrow-products"> {
+  let summary = "Has products read their operands before these are widened";
+  let description = [{
+    A matmul or convolution with narrow, constant weights becomes a
+    `late.widening_matmul` or `late.widening_conv`. If its input is made of levels
+    too, their products are added exactly. Zero points, scales and a bias are
+    applied to the sums, and a `late.quantize` that follows takes the scale and
+    any clamp into one step.
+
+    A depthwise convolution adds its levels in f32, where that is exact.
+  }];
+  let options = [
+    Option<"signedInputs", "signed-inputs", "bool", "false",
+           "Give products inputs of i8, as Arm wants them, and not of ui8">,
+  ];
+}
+
 def FoldIntoWeightsPass : Late_Pass<"fold-into-weights"> {
   let summary = "Folds constant scales and shifts into the product before them";
   let description = [{

@@ -1,0 +1,18 @@
+//===- TiledProducts.h - Which products get tiles, and how ------*- C++ -*-===//
+
+#ifndef LATEBIND_LIB_CODEGEN_TENSOR_TILEDPRODUCTS_H
+#define LATEBIND_LIB_CODEGEN_TENSOR_TILEDPRODUCTS_H
+
+#include "../Reductions.h"
+
+namespace latebind {
+
+/// Returns whether `op` is to become a `kernel.matmul`.
+bool shouldTile(mlir::linalg::LinalgOp op, const MatmulForm &form);
+
+/// Returns whether its weights are constant bytes that have `pairs_fit`.
+bool doPairsFit(mlir::linalg::LinalgOp op, const MatmulForm &form);
+
+} // namespace latebind
+
+#endif // LATEBIND_LIB_CODEGEN_TENSOR_TILEDPRODUCTS_H
