@@ -1,17 +1,20 @@
-"""The MiniLM and GPT-2 examples, on tiny random checkpoints, against NumPy."""
+"""The MiniLM, GPT-2 and SmolLM2 examples, on tiny random checkpoints, against NumPy."""
 
 import math
 import sys
 from itertools import islice
 from pathlib import Path
+from types import SimpleNamespace
 
 import latebind
+import ml_dtypes
 import numpy as np
 import pytest
 from safetensors.numpy import save_file
 
 EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
-sys.path += [str(EXAMPLES / "minilm"), str(EXAMPLES / "gpt2")]
+sys.path += [str(EXAMPLES / name) for name in ("minilm", "gpt2", "smollm2")]
+import chat  # noqa: E402
 import generate  # noqa: E402
 import search  # noqa: E402
 
@@ -42,9 +45,9 @@ class Checkpoint(dict):
         return latebind.load(folder / "libmodel.so")
 
 
-def attention(query, key, value, is_visible=True):
+def attention(query, key, value, is_visible=True, count=HEADS):
     heads = []
-    for q, k, v in zip(*(np.split(x, HEADS, -1) for x in (query, key, value)), strict=True):
+    for q, k, v in zip(*(np.split(x, count, -1) for x in (query, key, value)), strict=True):
         weights = np.exp(q @ k.T / math.sqrt(q.shape[-1])) * is_visible
         heads.append(weights / weights.sum(-1, keepdims=True) @ v)
     return np.hstack(heads)
@@ -80,6 +83,39 @@ def gpt2(weights, ids):
         y *= (1 + np.tanh(math.sqrt(2 / math.pi) * (y + 0.044715 * y**3))) / 2
         x += weights.dense(f"{block}.mlp.c_proj", y, WIDTH)
     return words @ weights.norm("transformer.ln_f", x[-1])
+
+
+def llama(weights, ids):
+    """One whole text, with no cache. Six heads of depth 4 share two heads of keys and values."""
+
+    def linear(name, x, width):
+        return x @ weights(f"{name}.weight", width, x.shape[-1]).astype(float).T
+
+    def norm(name, x):
+        normal = x / np.sqrt(np.mean(x * x, -1, keepdims=True) + EPSILON)
+        return normal * weights(f"{name}.weight", WIDTH).astype(float)
+
+    def rotate(x):
+        x = x.reshape(len(ids), -1, 2, 2)
+        turns = np.exp(1j * np.arange(len(ids))[:, None, None] * [1, 0.1])
+        turned = (x[:, :, 0] + 1j * x[:, :, 1]) * turns
+        return np.stack([turned.real, turned.imag], 2).reshape(len(ids), -1)
+
+    def share(x):
+        return x.reshape(len(ids), 2, 4).repeat(3, 1).reshape(len(ids), WIDTH)
+
+    x = weights("model.embed_tokens.weight", WORDS, WIDTH).astype(float)[ids]
+    for layer in (f"model.layers.{index}" for index in range(LAYERS)):
+        y = norm(f"{layer}.input_layernorm", x)
+        query = rotate(linear(f"{layer}.self_attn.q_proj", y, WIDTH))
+        key = share(rotate(linear(f"{layer}.self_attn.k_proj", y, 8)))
+        value = share(linear(f"{layer}.self_attn.v_proj", y, 8))
+        y = attention(query, key, value, np.tri(len(ids)), 6)
+        x += linear(f"{layer}.self_attn.o_proj", y, WIDTH)
+        y = norm(f"{layer}.post_attention_layernorm", x)
+        gate, up = (linear(f"{layer}.mlp.{name}_proj", y, 40) for name in ("gate", "up"))
+        x += linear(f"{layer}.mlp.down_proj", gate / (1 + np.exp(-gate)) * up, WIDTH)
+    return linear("model.embed_tokens", norm("model.norm", x), WORDS)
 
 
 def test_minilm_encodes_any_batch_and_length_and_ignores_padding(tmp_path):
@@ -150,3 +186,57 @@ def test_gpt2_refuses_more_than_its_cache_holds_and_keeps_the_cache(decoder, bat
         model(np.ones((batch, 1), np.int64), np.ones((batch, total), np.int64))
     logits = model([[7]], [[1, 1, 1]])["logits"]
     np.testing.assert_allclose(logits[0], gpt2(weights, [5, 6, 7]), atol=1e-4)
+
+
+LLAMA = {
+    "cache_length": POSITIONS,
+    "eos_token_id": WORDS,
+    "hidden_size": WIDTH,
+    "intermediate_size": 40,
+    "num_attention_heads": 6,
+    "num_hidden_layers": LAYERS,
+    "num_key_value_heads": 2,
+    "rms_norm_eps": EPSILON,
+    "rope_theta": 100,
+    "vocab_size": WORDS,
+}
+
+
+@pytest.fixture(scope="module")
+def smollm2(tmp_path_factory):
+    weights = Checkpoint()
+    llama(weights, [0])
+    weights.update({name: x.astype(ml_dtypes.bfloat16) for name, x in weights.items()})
+    return weights, weights.compile(chat.compile_decoder, LLAMA, tmp_path_factory.mktemp("llama"))
+
+
+def test_smollm2_gives_the_wanted_logits_of_a_text_read_in_pieces(smollm2):
+    weights, model = smollm2
+    ids = weights.random.integers(WORDS, size=POSITIONS).tolist()
+    expected = llama(weights, ids)
+    for start, end, wanted in (0, 20, range(20)), (0, 7, [6]), (7, 8, [0]), (8, 20, [11, 2]):
+        logits = model(ids[start:end], start, list(wanted))["logits"]
+        np.testing.assert_allclose(logits, expected[start:end][wanted], atol=1e-4)
+
+
+def test_smollm2_refuses_more_than_its_cache_holds(smollm2):
+    with pytest.raises(latebind.errors.InvalidArgumentError):
+        smollm2[1]([1, 2], POSITIONS - 1, [0])
+
+
+def test_smollm2_answers_each_message_from_the_whole_conversation(smollm2):
+    weights, model = smollm2
+    tokenizer = SimpleNamespace(encode=lambda text: SimpleNamespace(ids=[len(text) % WORDS, 7]))
+    conversation = chat.Chat(model, tokenizer, LLAMA)
+    for message in "Hello", "Goodbye":
+        tokens = list(conversation.answer(message, 5))
+        # Two more ids close the answer.
+        assert tokens == llama(weights, conversation.ids[:-3])[-5:].argmax(-1).tolist()
+    with pytest.raises(SystemExit, match="fills the cache's 20 tokens"):
+        next(conversation.answer("More", 5))
+
+
+def test_smollm2_stops_at_the_end_of_its_turn(smollm2):
+    weights, model = smollm2
+    end = llama(weights, [4, 8])[-1].argmax()
+    assert list(chat.generate(model, [4, 8], 0, end)) == []
