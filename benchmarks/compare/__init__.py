@@ -3,7 +3,7 @@
 import os
 import sys
 
-# ONNX Runtime and OpenVINO report their use over the network unless they are stopped.
+# ONNX Runtime, OpenVINO and NNCF report their use over the network unless they are stopped.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 sys.modules["openvino_telemetry"] = None  # type: ignore[assignment]
 

@@ -11,10 +11,10 @@ from pathlib import Path
 
 from . import prepare
 from .arguments import parse_arguments
-from .measure import Result, measure, measure_peak
+from .measure import Result, choose_fastest, measure, measure_peak
 from .report import Line, Run, draw_chart, write_headline, write_tables
 from .rows import OUTPUT, ROOT, Row
-from .runtimes import PEERS
+from .runtimes import PEERS, select_peers
 
 PAGE = ROOT / "docs" / "performance.md"
 BEGIN, END = "<!-- benchmarks/run --publish writes from here -->\n", "<!-- to here. -->\n"
@@ -33,8 +33,9 @@ def describe_setting(peers: list[str]) -> str:
 def run_line(row: Row, threads: int, arguments: argparse.Namespace) -> Line:
     files: list[tuple[str, Path]] = []
     failed: dict[str, Result] = {}
-    has_static = threads == 1 and not arguments.quick
-    for runtime in ["latebind", *["static"] * has_static, *arguments.peers]:
+    has_static = threads == 1 and not arguments.quick and row.precision == "f32"
+    peers = select_peers(arguments.peers, row.precision)
+    for runtime in ["latebind", *["static"] * has_static, *peers]:
         try:
             if runtime in PEERS:
                 files += [(runtime, path) for path in prepare.find_files(row, runtime)]
@@ -48,13 +49,17 @@ def run_line(row: Row, threads: int, arguments: argparse.Namespace) -> Line:
         fastest = json.loads(record.read_text())
         files = [(x, path) for x, path in files if x not in PEERS or [x, path.name] == fastest]
     library = dict(files).get("latebind")
+    trials = measure(row, files, threads)
     line = Line(
         row.name,
         row.title,
         threads,
         json.loads(row.facts.read_text())["operations"],
         prepare.compile_seconds(library) if library else 0,
-        measure(row, files, threads) | failed,
+        choose_fastest(trials) | failed,
+        row.precision,
+        prepare.float_size(row),
+        trials,
     )
     if (peer := line.fastest_peer) and arguments.peers == list(PEERS):
         record.write_text(json.dumps([peer, line.results[peer].file]))
@@ -89,7 +94,7 @@ def main() -> None:
 
     run.save(OUTPUT / "results.json")
     print(write_tables(run))
-    if not arguments.quick:
+    if not arguments.quick and run.only("f32").lines:
         draw_chart(run, OUTPUT / "chart.svg")
         print(f"The chart and every figure are in {OUTPUT}")
     for line in run.lines:

@@ -158,6 +158,11 @@ def to_static_onnx(source: Path, inputs: Arrays, path: Path) -> None:
     onnx.save(model, path)
 
 
+def write_facts(row: Row, operations: int, inputs: Arrays) -> None:
+    shapes = {name: array.shape for name, array in inputs.items()}
+    row.facts.write_text(json.dumps({"operations": operations, "shapes": shapes}))
+
+
 def convert_onnx_row(row: Row) -> None:
     """ONNX Runtime gives the expected outputs, and nothing counts the operations."""
     assert row.values
@@ -167,8 +172,7 @@ def convert_onnx_row(row: Row) -> None:
     np.savez(row.folder / "expected.npz", *session.run(None, inputs))
     attempt(to_static_onnx, Path(row.model), inputs, row.folder / "model.onnx")
     attempt(to_openvino, row.folder / "model.onnx", row.folder / "model.xml")
-    shapes = {name: array.shape for name, array in inputs.items()}
-    row.facts.write_text(json.dumps({"operations": 0, "shapes": shapes}))
+    write_facts(row, 0, inputs)
 
 
 def convert_row(row: Row, peers: list[str]) -> None:
@@ -197,12 +201,7 @@ def convert_row(row: Row, peers: list[str]) -> None:
             attempt(onnx_to_iree, folder / "model.onnx", folder / "model-onnx.vmfb")
     for path in [*folder.glob("*.pb"), *folder.glob("*.onnx")]:
         attempt(to_openvino, path, folder / f"{path.name.replace('.', '-')}.xml")
-
-    facts = {
-        "operations": max(map(count_operations, forms.values())),
-        "shapes": {name: array.shape for name, array in inputs.items()},
-    }
-    row.facts.write_text(json.dumps(facts))
+    write_facts(row, max(map(count_operations, forms.values())), inputs)
 
 
 if __name__ == "__main__":

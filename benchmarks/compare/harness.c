@@ -1,4 +1,4 @@
-/* Calls a Latebind library on bound buffers, and measures the FMA peak. */
+/* Calls a Latebind library on bound buffers, and measures the CPU's peaks. */
 
 #include "latebind/Runtime/Abi.h"
 
@@ -83,4 +83,13 @@ int64_t multiplyAndAdd(int64_t steps, float factor) {
     sink = sums[i];
   (void)sink;
   return steps * Sums * Lanes * 2;
+}
+
+/* Reads distant places at once, since one stream does not fill the bus. */
+void readMemory(const volatile char *memory, int64_t bytes) {
+  enum { Streams = 4, LineBytes = 64 };
+  int64_t length = bytes / Streams;
+  for (int64_t offset = 0; offset < length; offset += LineBytes)
+    for (int i = 0; i < Streams; ++i)
+      (void)memory[i * length + offset];
 }

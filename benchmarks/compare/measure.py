@@ -13,6 +13,7 @@ import time
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from .accuracy import LEAST_COSINE
 from .rows import Row
 from .runtimes import open_harness
 
@@ -34,7 +35,12 @@ class Result:
     first_result: float = 0
     memory: int = 0
     size: int = 0
+    # The part of `size` that is not the runtime's.
+    model_size: int = 0
     error: float = 0
+    # Against the float model, in a row of lower precision.
+    cosine: float | None = None
+    agreement: float | None = None
     digest: str = ""
     # By calls after the first, if the runtime can say.
     allocations: int | None = None
@@ -66,7 +72,10 @@ class Worker:
     def await_first_result(self) -> None:
         if answer := self._read():
             self.result = Result(self.path.name, **json.loads(answer))
-            if self.result.error > TOLERANCE:
+            if self.result.cosine is not None:
+                if self.result.cosine < LEAST_COSINE:
+                    self.result.failure = f"its cosine with float is {self.result.cosine:.2f}"
+            elif self.result.error > TOLERANCE:
                 self.result.failure = f"its output is off by {self.result.error:.1e}"
 
     def _read(self) -> str:
@@ -93,8 +102,8 @@ class Worker:
             self.result.samples.append(float(answer))
 
 
-def measure(row: Row, files: list[tuple[str, Path]], threads: int) -> dict[str, Result]:
-    """Returns each runtime's result with the file that it runs fastest."""
+def measure(row: Row, files: list[tuple[str, Path]], threads: int) -> list[tuple[str, Result]]:
+    """Returns the runtime and the result of each file."""
     with contextlib.ExitStack() as stack:
         workers = [Worker(runtime, path, stack) for runtime, path in files]
         # A footprint is reported for one thread, where each runtime must start undisturbed.
@@ -110,12 +119,16 @@ def measure(row: Row, files: list[tuple[str, Path]], threads: int) -> dict[str, 
                 running = _contenders(running)
             for worker in running:
                 worker.sample()
+    return [(worker.runtime, worker.result) for worker in workers]
 
+
+def choose_fastest(trials: list[tuple[str, Result]]) -> dict[str, Result]:
+    """Returns each runtime's result with the file that it runs fastest."""
     results: dict[str, Result] = {}
-    for worker in workers:
-        best, result = results.get(worker.runtime), worker.result
+    for runtime, result in trials:
+        best = results.get(runtime)
         if not best or best.failure or (not result.failure and result.seconds < best.seconds):
-            results[worker.runtime] = result
+            results[runtime] = result
     return results
 
 

@@ -21,7 +21,10 @@ import tensorflow as tf
 from huggingface_hub import hf_hub_download
 from safetensors.numpy import load_file
 
+from . import trained
 from .rows import ROOT
+
+MINILM, MINILM_ONNX = "sentence-transformers/all-MiniLM-L6-v2", "Xenova/all-MiniLM-L6-v2"
 
 
 def _weights(*shape: int) -> Any:
@@ -153,13 +156,20 @@ def resnet50(folder: Path) -> None:
     _application(folder, keras.applications.ResNet50)
 
 
+def trained_mobilenet_v2(folder: Path) -> None:
+    trained.build_mobilenet_v2().save(folder / "model.keras")
+
+
+def trained_resnet50(folder: Path) -> None:
+    trained.build_resnet50().save(folder / "model.keras")
+
+
 def minilm(folder: Path) -> None:
     """TensorFlow runs the example's own code. The ONNX files come from the published export."""
     from onnxruntime.transformers.optimizer import optimize_model
 
-    repository = "sentence-transformers/all-MiniLM-L6-v2"
-    config = json.loads(Path(hf_hub_download(repository, "config.json")).read_text())
-    checkpoint = load_file(hf_hub_download(repository, "model.safetensors"))
+    config = json.loads(Path(hf_hub_download(MINILM, "config.json")).read_text())
+    checkpoint = load_file(hf_hub_download(MINILM, "model.safetensors"))
     v1 = tf.compat.v1
     with (
         mock.patch.dict(sys.modules, {"latebind": mock.Mock(v1=v1), "latebind.v1": v1}),
@@ -175,7 +185,7 @@ def minilm(folder: Path) -> None:
             variable.load(checkpoint[variable.op.name.replace("/", ".")])
         v1.saved_model.simple_save(session, str(folder / "model"), inputs, {"tokens": tokens})
 
-    published = hf_hub_download("Xenova/all-MiniLM-L6-v2", "onnx/model.onnx")
+    published = hf_hub_download(MINILM_ONNX, "onnx/model.onnx")
     shutil.copyfile(published, folder / "published.onnx")
     sizes = {"num_heads": config["num_attention_heads"], "hidden_size": config["hidden_size"]}
     optimize_model(published, opt_level=0, **sizes).save_model_to_file(str(folder / "fused.onnx"))

@@ -9,7 +9,7 @@ import time
 from pathlib import Path
 
 from .rows import OUTPUT, ROOT, Row
-from .runtimes import PEERS
+from .runtimes import PEERS, select_peers
 
 COMPILER = ROOT / "build" / "bin" / "latebind-compile"
 LATEBIND = ROOT / ".venv" / "bin" / "latebind"
@@ -42,7 +42,8 @@ def convert(rows: list[Row], peers: list[str]) -> None:
     """Converts what is missing in one process, since TensorFlow is slow to import."""
 
     def is_converted(row: Row) -> bool:
-        tried = (any(row.folder.glob(f"*{PEERS[peer].suffix}*")) for peer in peers)
+        own = select_peers(peers, row.precision)
+        tried = (any(row.folder.glob(f"*{PEERS[peer].suffix}*")) for peer in own)
         return row.facts.exists() and all(tried)
 
     rows = [row for row in rows if not is_converted(row)]
@@ -53,8 +54,10 @@ def convert(rows: list[Row], peers: list[str]) -> None:
         elif not row.is_built_in and not row.model_folder.exists():
             script, saved = Path(__file__).with_name("normalize.py"), row.model_folder / "model"
             _run(LATEBIND.with_name("python"), script, saved, row.model, *row.flags)
-    if rows:
-        _run(sys.executable, "-m", "compare.convert", input=pickle.dumps((rows, peers)))
+    if floats := [row for row in rows if row.precision == "f32"]:
+        _run(sys.executable, "-m", "compare.convert", input=pickle.dumps((floats, peers)))
+    if lowered := [row for row in rows if row.precision != "f32"]:
+        _run(sys.executable, "-m", "compare.quantize", input=pickle.dumps(lowered))
 
 
 def find_files(row: Row, peer: str) -> list[Path]:
@@ -65,8 +68,11 @@ def find_files(row: Row, peer: str) -> list[Path]:
     raise Failure(f"it could not be converted: {''.join(reasons[:1])}")
 
 
-def _is_stale(path: Path, *sources: Path) -> bool:
-    return not path.exists() or any(path.stat().st_mtime < x.stat().st_mtime for x in sources)
+def is_stale(library: Path, *sources: Path) -> bool:
+    """Returns whether a library is missing, or older than its sources or the compiler."""
+    compilers = [*COMPILER.parent.glob(COMPILER.name), *ROOT.glob("python/latebind/_compiler*.so")]
+    newest = max(path.stat().st_mtime for path in (*sources, *compilers))
+    return not library.exists() or library.stat().st_mtime < newest
 
 
 def forget_import(row: Row) -> None:
@@ -82,15 +88,25 @@ def compile_row(row: Row, *, static: bool) -> Path:
     weights = source.with_suffix(".safetensors")
     flags: list[str | Path] = ["--weights", weights] if weights.exists() else []
     library = OUTPUT / "dynamic" / f"lib{row.model_folder.name}.so"
+    compiler: list[str | Path] = [COMPILER]
+    if row.precision != "f32":
+        compiler, library = [LATEBIND, "compile"], library.with_stem(f"lib{row.name}")
+        flags += ["--precision", row.precision]
+        flags += ["--calibrate", row.calibration] if row.calibration.exists() else []
     if static:
         library = OUTPUT / "static" / f"lib{row.name}.so"
         for name, shape in json.loads(row.facts.read_text())["shapes"].items():
             flags += ["--input", f"{name}={','.join(map(str, shape))}"]
-    if _is_stale(library, source, COMPILER):
+    if is_stale(library, source):
         start = time.perf_counter()
-        _run(COMPILER, source, *flags, "-o", library)
+        _run(*compiler, source, *flags, "-o", library)
         library.with_suffix(".seconds").write_text(str(time.perf_counter() - start))
     return library
+
+
+def float_size(row: Row) -> int:
+    """Returns the bytes of the weights before any are lowered."""
+    return sum(path.stat().st_size for path in row.model_folder.glob("latebind.safetensors"))
 
 
 def compile_seconds(library: Path) -> float:

@@ -22,6 +22,10 @@ class Line:
     operations: int
     compile_seconds: float
     results: dict[str, Result]
+    precision: str
+    float_size: int
+    # The runtime and the result of every file, and not only of each runtime's fastest.
+    trials: list[tuple[str, Result]]
 
     def get(self, runtime: str) -> Result | None:
         result = self.results.get(runtime)
@@ -58,6 +62,14 @@ class Run:
 
     def at(self, threads: int) -> list[Line]:
         return [line for line in self.lines if line.threads == threads]
+
+    def only(self, precision: str) -> "Run":
+        lines = [line for line in self.lines if line.precision == precision]
+        return dataclasses.replace(self, lines=lines)
+
+    @property
+    def precisions(self) -> list[str]:
+        return list(dict.fromkeys(line.precision for line in self.lines))
 
     @property
     def thread_counts(self) -> list[int]:
@@ -142,6 +154,20 @@ def _latebind_table(run: Run) -> str:
     return table(header, map(cells, run.at(counts[0])))
 
 
+def _accuracy_table(line: Line) -> str:
+    def cells(runtime: str, result: Result) -> list[str]:
+        return [
+            RUNTIMES[runtime].title + (f", `{result.file}`" if runtime in PEERS else ""),
+            "collapsed" if result.failure else number(result.seconds * 1e6),
+            f"{result.cosine:.5f}",
+            "" if result.agreement is None else f"{result.agreement:.0%}",
+            f"{result.model_size / line.float_size:.1%}",
+        ]
+
+    header = [line.title, "µs a call", "cosine with float", "same top class", "of float size"]
+    return table(header, (cells(*trial) for trial in line.trials if trial[1].cosine is not None))
+
+
 def _failures(run: Run) -> str:
     notes = (
         f"- {RUNTIMES[name].title} cannot run {line.title}: "
@@ -153,24 +179,42 @@ def _failures(run: Run) -> str:
     return "\n".join(dict.fromkeys(notes))
 
 
+def _write_sections(run: Run, precision: str) -> list[str]:
+    parts = []
+    prefix = "" if precision == "f32" else f"{precision} at "
+    for threads in run.thread_counts:
+        parts.append(f"### {prefix}{_threads(threads)}")
+        parts += [_times_table(run, threads), _summary(run.at(threads))]
+    parts.append(_failures(run))
+    if precision == "f32":
+        parts += ["### Footprint at 1 thread", _footprint_table(run.at(1))]
+        parts += ["### Dynamic dims, threads and allocations", _latebind_table(run)]
+    else:
+        parts += [f"### Accuracy and size in {precision}", *map(_accuracy_table, run.at(1))]
+        parts.append(_latebind_table(run))
+    return parts
+
+
 def write_tables(run: Run) -> str:
     parts = [f"{run.setting} One core's FMA peak is {run.peak / 1e9:.0f} GFLOP/s."]
-    for threads in run.thread_counts:
-        parts += [f"### {_threads(threads)}", _times_table(run, threads), _summary(run.at(threads))]
-    parts.append(_failures(run))
-    parts += ["### Footprint at 1 thread", _footprint_table(run.at(1))]
-    parts += ["### Dynamic dims, threads and allocations", _latebind_table(run)]
+    for precision in run.precisions:
+        parts += _write_sections(run.only(precision), precision)
     return "\n\n".join(filter(None, parts)) + "\n"
 
 
-def write_headline(run: Run) -> str:
+def _spell_means(run: Run) -> str:
     speeds = {n: [line.speed() or 0 for line in run.at(n)] for n in run.thread_counts}
-    means = [f"**{capped_mean(x):.2f}x** at {_threads(n)}" for n, x in speeds.items()]
+    return " and ".join(f"**{capped_mean(x):.2f}x** at {_threads(n)}" for n, x in speeds.items())
+
+
+def write_headline(run: Run) -> str:
+    floats = run.only("f32")
     text = (
         "Against the fastest of ONNX Runtime, LiteRT, OpenVINO, TensorFlow, XLA and IREE on each "
-        f"of {len(run.lines) // len(speeds)} rows, from a tiny MLP to ResNet50 and MiniLM, "
-        f"Latebind's speed has a geometric mean of {' and '.join(means)}. Its worst row is "
-        f"{min(map(min, speeds.values())):.2f}x. See [Performance](docs/performance.md)."
+        f"of {len(floats.at(1))} rows, from a tiny MLP to ResNet50 and MiniLM, "
+        f"Latebind's speed has a geometric mean of {_spell_means(floats)}. Its worst row is "
+        f"{min(line.speed() or 0 for line in floats.lines):.2f}x. With every runtime in int8, the "
+        f"mean is {_spell_means(run.only('int8'))}. See [Performance](docs/performance.md)."
     )
     return textwrap.fill(text, 100) + "\n"
 
@@ -179,6 +223,7 @@ def draw_chart(run: Run, path: Path) -> None:
     from matplotlib import rc_context
     from matplotlib.figure import Figure
 
+    run = run.only("f32")
     counts = run.thread_counts
     titles = [line.title for line in run.at(counts[0])]
     figure = Figure((2.5 + 4 * len(counts), 1.4 + 0.34 * len(titles)), layout="constrained")

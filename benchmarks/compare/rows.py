@@ -26,6 +26,7 @@ class Row:
     flags: tuple[str, ...] = ()
     # An .npz file of inputs, which take the place of random ones.
     values: Path | None = None
+    precision: str = "f32"
 
     @property
     def is_built_in(self) -> bool:
@@ -53,9 +54,31 @@ class Row:
         return next(self.model_folder.glob("model*"))
 
     @property
+    def calibration(self) -> Path:
+        """Real inputs for static scales. Only some rows have this file."""
+        return self.folder / "calibration.npz"
+
+    @property
     def facts(self) -> Path:
         """The input shapes and the count of operations, which a conversion writes last."""
         return self.folder / "facts.json"
+
+
+def _lowered_rows(precision: str) -> list[Row]:
+    """These have trained weights, since their accuracy is measured too."""
+    models = [
+        ("mobilenet", "MobileNetV2", "trained_mobilenet_v2", (1,)),
+        ("resnet", "ResNet50", "trained_resnet50", (1,)),
+        ("minilm", "MiniLM, 128 tokens", "minilm", (1, 128)),
+    ]
+    return [
+        Row(f"{precision}-{name}", f"{title}, {precision}", model, sizes, precision=precision)
+        for name, title, model, sizes in models
+    ]
+
+
+def _has_bf16() -> bool:
+    return not {"avx512_bf16", "bf16"}.isdisjoint(Path("/proc/cpuinfo").read_text().split())
 
 
 ROWS = [
@@ -69,6 +92,8 @@ ROWS = [
     Row("mobilenet", "MobileNetV2", "mobilenet_v2"),
     Row("resnet", "ResNet50", "resnet50"),
     *(Row(f"minilm-{n}", f"MiniLM, {n} tokens", "minilm", (1, n)) for n in (16, 128)),
+    *_lowered_rows("int8"),
+    *(_lowered_rows("bf16") if _has_bf16() else []),
 ]
 
 

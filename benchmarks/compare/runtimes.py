@@ -25,6 +25,8 @@ class Loaded(NamedTuple):
     # Calls the model, and returns its outputs.
     outputs: Callable[[], list[Any]]
     count_allocations: Callable[[], int] | None = None
+    # Passes the inputs again after their values have changed, if the runtime has copied them.
+    feed: Callable[[], None] = lambda: None
 
 
 def aligned(shape: Any, dtype: Any) -> Any:
@@ -34,7 +36,7 @@ def aligned(shape: Any, dtype: Any) -> Any:
     return memory[-memory.ctypes.data % 64 :][:size].view(dtype).reshape(shape)
 
 
-def _find_input(inputs: Arrays, name: str) -> Any:
+def find_input(inputs: Arrays, name: str) -> Any:
     """Converters decorate the name input_N, each in its own way."""
     return list(inputs.values())[int(re.findall(r"input_(\d+)", name)[0])]
 
@@ -108,8 +110,12 @@ def onnx_runtime(path: Path, inputs: Arrays, threads: int) -> Loaded:
     options.intra_op_num_threads, options.inter_op_num_threads = threads, 1
     session = onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
     binding = session.io_binding()
-    for value in session.get_inputs():
-        binding.bind_cpu_input(value.name, _find_input(inputs, value.name))
+
+    def feed() -> None:
+        for value in session.get_inputs():
+            binding.bind_cpu_input(value.name, find_input(inputs, value.name))
+
+    feed()
     for value in session.get_outputs():
         binding.bind_output(value.name)
 
@@ -119,7 +125,7 @@ def onnx_runtime(path: Path, inputs: Arrays, threads: int) -> Loaded:
 
     # The first call allocates the outputs, and later ones write to them.
     call = functools.partial(session._sess.run_with_iobinding, binding._iobinding, None)
-    return Loaded(call, outputs)
+    return Loaded(call, outputs, feed=feed)
 
 
 def litert(path: Path, inputs: Arrays, threads: int) -> Loaded:
@@ -129,36 +135,44 @@ def litert(path: Path, inputs: Arrays, threads: int) -> Loaded:
         str(path), num_threads=threads, experimental_default_delegate_latest_features=True
     )
     interpreter.allocate_tensors()
-    for detail in interpreter.get_input_details():
-        interpreter.set_tensor(detail["index"], _find_input(inputs, detail["name"]))
+
+    def feed() -> None:
+        for detail in interpreter.get_input_details():
+            interpreter.set_tensor(detail["index"], find_input(inputs, detail["name"]))
+
+    feed()
     call = interpreter._interpreter.Invoke
 
     def outputs() -> list[Any]:
         call()
         return [interpreter.get_tensor(x["index"]) for x in interpreter.get_output_details()]
 
-    return Loaded(call, outputs)
+    return Loaded(call, outputs, feed=feed)
 
 
 def openvino(path: Path, inputs: Arrays, threads: int) -> Loaded:
     import openvino as ov
 
     settings = {
-        "INFERENCE_PRECISION_HINT": "f32",
+        "INFERENCE_PRECISION_HINT": "bf16" if path.stem.endswith("-bf16") else "f32",
         "PERFORMANCE_HINT": "LATENCY",
         "INFERENCE_NUM_THREADS": threads,
     }
     model = ov.Core().compile_model(path, "CPU", settings)
     request = model.create_infer_request()
-    for port in model.inputs:
-        request.get_tensor(port).data[...] = _find_input(inputs, " ".join(port.names))
+
+    def feed() -> None:
+        for port in model.inputs:
+            request.get_tensor(port).data[...] = find_input(inputs, " ".join(port.names))
+
+    feed()
 
     def outputs() -> list[Any]:
         return list(request.infer().values())
 
     # The base class's method leaves out the Python code that converts arguments.
     infer = ov._pyopenvino.InferRequest.infer
-    return Loaded(functools.partial(infer, request, {}, True, False), outputs)
+    return Loaded(functools.partial(infer, request, {}, True, False), outputs, feed=feed)
 
 
 def tensorflow(path: Path, inputs: Arrays, threads: int, *, xla: bool = False) -> Loaded:
@@ -209,12 +223,13 @@ class Runtime(NamedTuple):
     # A peer runs each of a row's files with this suffix, and its best time counts.
     suffix: str
     package: str
+    precisions: tuple[str, ...] = ("f32",)
 
 
 PEERS = {
-    "onnxruntime": Runtime("ONNX Runtime", onnx_runtime, ".onnx", "onnxruntime"),
-    "litert": Runtime("LiteRT", litert, ".tflite", "ai-edge-litert"),
-    "openvino": Runtime("OpenVINO", openvino, ".xml", "openvino"),
+    "onnxruntime": Runtime("ONNX Runtime", onnx_runtime, ".onnx", "onnxruntime", ("f32", "int8")),
+    "litert": Runtime("LiteRT", litert, ".tflite", "ai-edge-litert", ("f32", "int8")),
+    "openvino": Runtime("OpenVINO", openvino, ".xml", "openvino", ("f32", "int8", "bf16")),
     "tensorflow": Runtime("TensorFlow", tensorflow, ".pb", "tensorflow-cpu"),
     "xla": Runtime("XLA", functools.partial(tensorflow, xla=True), ".pb", "tensorflow-cpu"),
     "iree": Runtime("IREE", iree, ".vmfb", "iree-base-runtime"),
@@ -224,3 +239,7 @@ RUNTIMES = {
     "static": Runtime("Latebind, static dims", latebind, ".so", ""),
     **PEERS,
 }
+
+
+def select_peers(peers: list[str], precision: str) -> list[str]:
+    return [peer for peer in peers if precision in PEERS[peer].precisions]

@@ -18,7 +18,8 @@ from typing import Any
 
 import numpy as np
 
-from .runtimes import RUNTIMES, aligned
+from .accuracy import measure_accuracy, split_samples
+from .runtimes import RUNTIMES, Loaded, aligned
 
 WARM_UP_SECONDS = 0.003
 
@@ -56,6 +57,17 @@ def measure_error(outputs: list[Any], expected: list[Any]) -> float:
     return max(min(distance(got, want) for got in outputs) for want in expected)
 
 
+def run_samples(model: Loaded, inputs: dict[str, Any], path: Path) -> Any:
+    """Returns the first output for each sample. The first sample stays in `inputs`."""
+    outputs = []
+    for sample in reversed(split_samples(dict(np.load(path)))):
+        for name, array in sample.items():
+            inputs[name][...] = array
+        model.feed()
+        outputs.append(model.outputs()[0])
+    return np.concatenate(outputs[::-1])
+
+
 def time_calls(
     call: Callable[[], Any], count: int, clock: Callable[[], float] = time.perf_counter
 ) -> float:
@@ -84,16 +96,21 @@ def main(runtime: str, path: Path, folder: Path, threads: int) -> None:
     memory = read_memory("VmHWM") - memory
 
     outputs = model.outputs()
-    files = {path, *path.parent.glob(f"{path.stem}.bin"), *map(Path, find_libraries() - libraries)}
+    model_files = {path, path.with_suffix(".bin")} if path.suffix == ".xml" else {path}
+    files = {*model_files, *map(Path, find_libraries() - libraries)}
     report = {
         "first_result": first_result,
         "estimate": seconds,
         "memory": memory,
         "size": sum(file.stat().st_size for file in files),
+        "model_size": sum(file.stat().st_size for file in model_files),
         "error": measure_error(outputs, list(np.load(folder / "expected.npz").values())),
         "digest": hashlib.sha256(b"".join(x.tobytes() for x in outputs)).hexdigest(),
         "allocations": model.count_allocations and model.count_allocations() - (allocations or 0),
     }
+    if (samples := folder / "samples.npz").exists():
+        got = run_samples(model, inputs, samples)
+        report |= measure_accuracy(got, np.load(folder / "answers.npy"))
     print(json.dumps(report), file=answers)
 
     for line in sys.stdin:
