@@ -128,7 +128,7 @@ def test_a_layer_that_would_lose_much_stays_in_float(tmp_path):
 
 def test_a_collapse_fails_and_its_advice_works(tmp_path):
     first = weights("first", 64, 64)
-    second = tf.Variable(first.numpy() + 1e-3 * weights("", 64, 64).numpy(), name="second")
+    second = tf.Variable(first.numpy() + 1e-3 * weights("noise", 64, 64).numpy(), name="second")
     specs, x = [tf.TensorSpec([None, 64])], random.normal(size=(5, 64)).astype("f4")
 
     def difference(x):

@@ -44,7 +44,10 @@ static Tensor lowerConstant(ConstantOp op, LoweringContext &context) {
         dense.mapValues(stored, [](const APInt &flag) { return flag.zext(8); });
   else
     dense = dense.bitcast(stored);
-  if (!dense.isSplat() || dense.size() == 1)
+  bool willBePacked = llvm::any_of(
+      op->getUsers(),
+      llvm::IsaPred<GroupedMatmulOp, WideningConvOp, WideningMatmulOp>);
+  if (!dense.isSplat() || dense.size() == 1 || willBePacked)
     return materialize(dense);
   // A splat takes no room in the model, and should take none in the library.
   return context.mapOperands([&](ScalarBuilder &b, ValueRange) {
