@@ -3,6 +3,7 @@
 #include "latebind/Support/Locations.h"
 
 #include "mlir/IR/BuiltinAttributes.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Path.h"
 
@@ -30,9 +31,9 @@ std::string latebind::getLayerName(Location location) {
 
 Location latebind::addLayerName(Location location, StringRef name) {
   std::string path = getLayerName(location);
-  // A front end may have put the scope in the op's name already.
-  if (name.empty() ||
-      StringRef("/" + path + "/").contains(("/" + name + "/").str()))
+  // A front end may have named the op after the same module or scope already.
+  StringRef last = name.substr(name.rfind('/') + 1);
+  if (name.empty() || llvm::is_contained(llvm::split(path, '/'), last))
     return location;
   return NameLoc::get(StringAttr::get(location.getContext(),
                                       path + (path.empty() ? "" : "/") + name),

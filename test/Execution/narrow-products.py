@@ -20,9 +20,10 @@ def draw(zero, *shape):
     return values.astype("i4") if zero.itemsize > 1 else values.view("u1")
 
 
-# Weights within 64 have pairs that fit in 16 bits. A zero point widens those of ui8.
+# Weights within 64 or 32 fit one or two steps in 16 bits. A zero point widens those of ui8.
 for depth, width, zero, weights, weight_zero in [
     (64, 48, np.uint8(3), dict(most=64), 0),
+    (72, 37, np.uint8(0), dict(most=32), 0),
     (37, 19, np.uint8(255), dict(most=64), 0),
     (64, 70, np.uint8(0), {}, 0),
     (3, 5, np.int8(-128), {}, 0),
@@ -46,6 +47,7 @@ for window, channels, outputs, strides, dilations, padding, groups, zero, most i
     ((3, 3), 3, 16, (2, 2), (1, 1), "same", 1, np.int8(-7), None),
     ((3, 3), 3, 20, (1, 1), (1, 1), "same", 1, np.uint8(200), 64),
     ((3, 2), 8, 24, (1, 2), (2, 2), [1, 0, 2, 1], 1, np.uint8(128), 64),
+    ((3, 3), 16, 24, (1, 1), (1, 1), "same", 1, np.uint8(0), 32),
     ((5, 4), 1, 9, (2, 1), (1, 1), "same", 1, np.int8(83), None),
     ((1, 1), 18, 33, (1, 1), (1, 1), [0, 0, 0, 0], 1, np.int8(0), None),
     ((2, 2), 5, 12, (1, 1), (1, 1), "same", 2, np.uint8(1), 64),

@@ -22,7 +22,8 @@ mlir::FileLineColRange getSourceLine(mlir::Location location);
 std::string getLayerName(mlir::Location location);
 
 /// Returns `location` with `name` at the end of its layer's path, unless that
-/// has it.
+/// has
+/// its last part.
 mlir::Location addLayerName(mlir::Location location, llvm::StringRef name);
 
 /// Spells where an op is written as "file:line", without folders, or as "".

@@ -25,6 +25,14 @@ static Value call(KernelBuilder &b, const Twine &intrinsic, Type type,
       .getResults();
 }
 
+Value dots::addInOrder(KernelBuilder &b, Value sum, Value term) {
+  // The fence takes only floats, and costs no instruction.
+  auto floats = VectorType::get(getBits(sum) / 32, b.getF32Type());
+  Value bits = vector::BitCastOp::create(b, floats, b.add(sum, term));
+  return vector::BitCastOp::create(b, getType(sum),
+                                   call(b, "arithmetic.fence", floats, bits));
+}
+
 template <typename Extend>
 static Value addPortably(KernelBuilder &b, Value lhs, Value rhs, Value sum) {
   Type wide = getType(lhs).clone(b.getI32Type());
@@ -41,7 +49,7 @@ static Value addPortably(KernelBuilder &b, Value lhs, Value rhs, Value sum) {
                             [&](int64_t lane) { return lane * depth + step; }));
     total = total ? b.add(total, terms) : terms;
   }
-  return b.add(sum, total);
+  return dots::addInOrder(b, sum, total);
 }
 
 Value dots::addSigned(KernelBuilder &b, Value lhs, Value rhs, Value sum) {
@@ -69,7 +77,7 @@ static Value multiplyWords(KernelBuilder &b, Value lhs, Value rhs) {
 Value dots::addWordsOnX86(KernelBuilder &b, Value lhs, Value rhs, Value sum) {
   if (rhs.getType() != lhs.getType())
     rhs = arith::ExtSIOp::create(b, lhs.getType(), rhs);
-  return b.add(sum, multiplyWords(b, lhs, rhs));
+  return addInOrder(b, sum, multiplyWords(b, lhs, rhs));
 }
 
 Value dots::multiplyPairsOnX86(KernelBuilder &b, Value lhs, Value rhs) {
@@ -85,7 +93,8 @@ Value dots::widenPairsOnX86(KernelBuilder &b, Value pairs) {
 
 Value dots::addBytePairsOnX86(KernelBuilder &b, Value lhs, Value rhs,
                               Value sum) {
-  return b.add(sum, widenPairsOnX86(b, multiplyPairsOnX86(b, lhs, rhs)));
+  return addInOrder(b, sum,
+                    widenPairsOnX86(b, multiplyPairsOnX86(b, lhs, rhs)));
 }
 
 Value dots::addBytesByVnni(KernelBuilder &b, Value lhs, Value rhs, Value sum) {

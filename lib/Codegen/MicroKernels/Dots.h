@@ -14,6 +14,10 @@ namespace latebind::dots {
 
 using mlir::Value;
 
+/// Adds two vectors of integers. LLVM would regroup a chain of plain additions,
+/// and then run out of registers.
+Value addInOrder(KernelBuilder &b, Value sum, Value term);
+
 /// These take integers of 8 or 16 bits, on any CPU. The second reads `lhs` as
 /// unsigned.
 Value addSigned(KernelBuilder &b, Value lhs, Value rhs, Value sum);

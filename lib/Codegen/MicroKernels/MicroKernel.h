@@ -56,23 +56,23 @@ struct MicroKernel {
   Packing packing;
   Emitter emitMultiplyAdd;
   int64_t laneDepth = 1;
-  /// Whether it adds each pair of products in 16 bits, which they must fit.
-  bool needsPairsToFit = false;
+  /// The steps whose products it adds in 16 bits. A product must allow as many.
+  int64_t shortSteps = 0;
 };
 
 /// Returns the best micro-kernel for `types` or `op` on `target`, or null.
 const MicroKernel *findMicroKernel(const kernel::ProductTypes &types,
                                    const CpuTarget &target,
-                                   bool doPairsFit = false);
+                                   int64_t shortSteps = 0);
 inline const MicroKernel *findMicroKernel(kernel::MatmulOp op,
                                           const CpuTarget &target) {
-  return findMicroKernel(op.getProductTypes(), target, op.getPairsFit());
+  return findMicroKernel(op.getProductTypes(), target, op.getShortSteps());
 }
 
 /// Returns the best one if the left operand may first be widened, or null.
 const MicroKernel *findMicroKernelByWidening(const kernel::ProductTypes &types,
                                              const CpuTarget &target,
-                                             bool doPairsFit);
+                                             int64_t shortSteps);
 
 /// Returns whether every CPU has a micro-kernel for `types`.
 bool hasPortableMicroKernel(const kernel::ProductTypes &types);

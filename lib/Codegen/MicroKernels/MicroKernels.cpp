@@ -44,6 +44,11 @@ static constexpr MicroKernel::TileLimits kSplitTile = {
     /*minRows=*/3, /*maxRows=*/8, /*maxVectors=*/4, /*sumsInFlight=*/4,
     /*spareRegisters=*/4};
 
+/// For such a step that holds two rows of the panel.
+static constexpr MicroKernel::TileLimits kTwoStepTile = {
+    /*minRows=*/3, /*maxRows=*/8, /*maxVectors=*/2, /*sumsInFlight=*/4,
+    /*spareRegisters=*/6};
+
 static constexpr MicroKernel::Packing kPanels = {/*portablePanelBytes=*/64,
                                                  /*hasDepthLanes=*/true};
 static constexpr MicroKernel::Packing kDotPanels = {/*portablePanelBytes=*/64,
@@ -63,7 +68,7 @@ static constexpr DType F32 = DType::F32, F64 = DType::F64, F16 = DType::F16,
 /// even if its left operand has to be widened.
 // clang-format off
 static constexpr MicroKernel kMicroKernels[] = {
-  // Features, types, tile, packing, emitter, the depth of a lane, and whether pairs must fit.
+  // Features, types, tile, packing, emitter, the depth of a lane, and short steps.
   {{},          {F32, F32, F32},   kBroadcastTile, kPanels,    emitFloatStep},
   {{},          {F64, F64, F64},   kBroadcastTile, kPanels,    emitFloatStep},
   {{},          {I32, I32, I32},   kBroadcastTile, kPanels,    emitIntegerStep},
@@ -77,7 +82,8 @@ static constexpr MicroKernel kMicroKernels[] = {
   {kAvx512Vnni, {U8, I8, I32},     kBroadcastTile, kDotPanels, dots::addBytesByVnni, 4},
   {kAvxVnni,    {U8, I8, I32},     kBroadcastTile, kDotPanels, dots::addBytesByVnni, 4},
   {kDotProd,    {I8, I8, I32},     kBroadcastTile, kDotPanels, dots::addBytesOnArm, 4},
-  {kAvx2,       {U8, I8, I32},     kSplitTile,     kDotPanels, dots::addBytePairsOnX86, 4, true},
+  {kAvx2,       {U8, I8, I32},     kTwoStepTile,   kDotPanels, dots::addBytePairsOnX86, 4, 2},
+  {kAvx2,       {U8, I8, I32},     kSplitTile,     kDotPanels, dots::addBytePairsOnX86, 4, 1},
   {kAvx2,       {I16, I8, I32},    kSplitTile,     kDotPanels, dots::addWordsOnX86, 2},
   {kAvx2,       {I16, I16, I32},   kSplitTile,     kDotPanels, dots::addWordsOnX86, 2},
   {{},          {I16, I8, I32},    kSplitTile,     kDotPanels, dots::addSigned, 2},
@@ -90,35 +96,35 @@ static constexpr MicroKernel kMicroKernels[] = {
 /// with a left operand of its own type or of `wider`.
 static const MicroKernel *findRow(const kernel::ProductTypes &types,
                                   DType wider, const CpuTarget &target,
-                                  bool doPairsFit) {
+                                  int64_t shortSteps) {
   auto isAvailable = [&](CpuFeature feature) { return target.has(feature); };
   for (const MicroKernel &row : kMicroKernels)
     if ((row.types.lhs == types.lhs || row.types.lhs == wider) &&
         row.types.rhs == types.rhs &&
         row.types.accumulated == types.accumulated &&
-        (doPairsFit || !row.needsPairsToFit) &&
-        llvm::all_of(row.features, isAvailable))
+        row.shortSteps <= shortSteps && llvm::all_of(row.features, isAvailable))
       return &row;
   return nullptr;
 }
 
 const MicroKernel *latebind::findMicroKernel(const kernel::ProductTypes &types,
                                              const CpuTarget &target,
-                                             bool doPairsFit) {
-  return findRow(types, types.lhs, target, doPairsFit);
+                                             int64_t shortSteps) {
+  return findRow(types, types.lhs, target, shortSteps);
 }
 
 const MicroKernel *
 latebind::findMicroKernelByWidening(const kernel::ProductTypes &types,
-                                    const CpuTarget &target, bool doPairsFit) {
+                                    const CpuTarget &target,
+                                    int64_t shortSteps) {
   DType wider = getByteWidth(types.lhs) == 1 ? I16
                 : isHalf(types.lhs)          ? F32
                                              : types.lhs;
-  return findRow(types, wider, target, doPairsFit);
+  return findRow(types, wider, target, shortSteps);
 }
 
 bool latebind::hasPortableMicroKernel(const kernel::ProductTypes &types) {
-  return findMicroKernelByWidening(types, CpuTarget(), /*doPairsFit=*/false);
+  return findMicroKernelByWidening(types, CpuTarget(), /*shortSteps=*/0);
 }
 
 LogicalResult latebind::verifyHasMicroKernel(kernel::MatmulOp op,

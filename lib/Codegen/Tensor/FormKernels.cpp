@@ -182,7 +182,7 @@ static void formMatmul(IRRewriter &rewriter, linalg::LinalgOp op,
       rewriter, op.getLoc(), fusion.init.getType(), lhs, rhs, fusion.extras,
       fusion.init, fusion.getMaps({lhsMap, rhsMap}), /*tiling=*/nullptr,
       /*packed=*/false, form.isDistance, /*window=*/nullptr, reads,
-      doPairsFit(op, form)));
+      countShortSteps(op, form)));
 }
 
 static void addEpilogue(IRRewriter &rewriter, kernel::GroupedMatmulOp op) {

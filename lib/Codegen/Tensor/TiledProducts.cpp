@@ -43,9 +43,9 @@ bool latebind::shouldTile(linalg::LinalgOp op, const MatmulForm &form) {
                    : form.types.lhs == form.types.rhs);
 }
 
-bool latebind::doPairsFit(linalg::LinalgOp op, const MatmulForm &form) {
+int64_t latebind::countShortSteps(linalg::LinalgOp op, const MatmulForm &form) {
   if (form.types.lhs != DType::U8 || form.types.rhs != DType::I8)
-    return false;
+    return 0;
   ArrayRef<int64_t> shape = op.getShape(form.rhs);
   SmallVector<int64_t> strides = computeStrides(shape);
   PackedLayout::Loops columns, depths;
@@ -57,13 +57,15 @@ bool latebind::doPairsFit(linalg::LinalgOp op, const MatmulForm &form) {
 
   const auto *weights = reinterpret_cast<const int8_t *>(
       getConstantBytes(findConstant(form.rhs->get())).data());
-  SmallVector<int64_t> starts = listOffsets(columns),
-                       steps = listOffsets(depths);
-  for (size_t step = 1; step < steps.size();
-       step += getPairPitch(depths.back().first))
-    for (int64_t start : starts)
-      if (std::abs(weights[start + steps[step - 1]] +
-                   weights[start + steps[step]]) > kMaxPairSum)
-        return false;
-  return true;
+  SmallVector<int64_t> offsets = listOffsets(depths);
+  int64_t channels = depths.back().first, steps = getMaxShortSteps(channels);
+  SmallVector<int8_t> column(offsets.size());
+  for (int64_t start : listOffsets(columns)) {
+    for (auto [weight, offset] : llvm::zip_equal(column, offsets))
+      weight = weights[start + offset];
+    while (steps > 0 &&
+           findGreatestShortSum<int8_t>(column, channels, steps) > kMaxShortSum)
+      --steps;
+  }
+  return steps;
 }

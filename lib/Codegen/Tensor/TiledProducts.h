@@ -10,8 +10,8 @@ namespace latebind {
 /// Returns whether `op` is to become a `kernel.matmul`.
 bool shouldTile(mlir::linalg::LinalgOp op, const MatmulForm &form);
 
-/// Returns whether its weights are constant bytes that have `pairs_fit`.
-bool doPairsFit(mlir::linalg::LinalgOp op, const MatmulForm &form);
+/// Returns the `short_steps` of such a product.
+int64_t countShortSteps(mlir::linalg::LinalgOp op, const MatmulForm &form);
 
 } // namespace latebind
 

@@ -148,9 +148,9 @@ struct WidenInputsPass
       std::optional<MatmulForm> form = matchMatmul(op);
       if (!form || !shouldTile(op, *form))
         return;
-      DType wanted =
-          findMicroKernelByWidening(form->types, target, doPairsFit(op, *form))
-              ->types.lhs;
+      DType wanted = findMicroKernelByWidening(form->types, target,
+                                               countShortSteps(op, *form))
+                         ->types.lhs;
       if (wanted != form->types.lhs)
         replaceOperand(op, *form->lhs,
                        widener.widen(*form->lhs, form->types.lhs,

@@ -100,7 +100,7 @@ GroupedEmitter::GroupedEmitter(kernel::GroupedMatmulOp op,
       scalesEachGroup(op.getScales().getType().getDimSize(1) > kPanelWidth) {
   if (!microKernel)
     microKernel = findMicroKernel({DType::U8, DType::I8, DType::I32}, target,
-                                  /*doPairsFit=*/true);
+                                  /*shortSteps=*/1);
   // A strip has an eighth of the registers, in whole panels.
   int64_t panels = std::min(op.getWeights().getType().getDimSize(0),
                             target.vectorRegisters / 8 * lanes / kPanelWidth);
@@ -172,8 +172,8 @@ Values GroupedEmitter::addSpan(const Tile &tile, Index group, Index first,
                                Values sums) {
   bool isNibbles = op.getBits() == 4;
   // These CPUs would otherwise widen their sums of 16 bits at every step.
-  bool widensOnce = isNibbles && microKernel->needsPairsToFit;
-  Values pairs(sums.size(), b.zeros(b.getI16Type(), 2 * lanes)), packed;
+  bool widensOnce = isNibbles && microKernel->shortSteps > 0;
+  Values pairs(sums.size()), packed;
   for (int64_t k = 0; k < span; k += kColumnBytes) {
     if (k % op.getStepDepth() == 0)
       packed = llvm::map_to_vector(tile.weights, [&](Address start) {
@@ -197,12 +197,14 @@ Values GroupedEmitter::addSpan(const Tile &tile, Index group, Index first,
           b.load(address + first + k, /*stride=*/1, {kColumnBytes}), lanes);
       for (auto [vector, bytes] : llvm::enumerate(levels)) {
         size_t place = row * vectors + vector;
-        if (widensOnce)
-          pairs[place] =
-              b.add(pairs[place], dots::multiplyPairsOnX86(b, bytes, input));
-        else
+        if (!widensOnce) {
           sums[place] =
               microKernel->emitMultiplyAdd(b, bytes, input, sums[place]);
+          continue;
+        }
+        Value terms = dots::multiplyPairsOnX86(b, bytes, input);
+        pairs[place] =
+            k == 0 ? terms : dots::addInOrder(b, pairs[place], terms);
       }
     }
   }

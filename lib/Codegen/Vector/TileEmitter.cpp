@@ -2,6 +2,7 @@
 
 #include "TileEmitter.h"
 
+#include "../MicroKernels/Dots.h"
 #include "BodyVectorizer.h"
 
 #include "mlir/Dialect/Math/IR/Math.h"
@@ -13,12 +14,18 @@ using Values = KernelBuilder::Values;
 
 /// A larger epilogue is emitted once, in a loop, rather than for each register.
 static constexpr size_t kMaxUnrolledEpilogue = 8;
+/// Narrow products always scale their sums, and often round them.
+static constexpr size_t kMaxUnrolledNarrowEpilogue = 32;
 /// A row of a window with no more steps is not a loop, in the tallest tile.
 static constexpr int64_t kMaxUnrolledSteps = 12;
 /// The tallest kinds of tile, which do nearly all the work of a large product.
 static constexpr size_t kCommonHeights = 2;
 
-static bool isSmall(Block &epilogue) {
+static bool hasUnrolledEpilogue(kernel::MatmulOp op) {
+  Block &epilogue = *op.getBody();
+  if (op.getTiling()->getLaneDepth() > 1)
+    return epilogue.getOperations().size() <= kMaxUnrolledNarrowEpilogue &&
+           !hasPolynomial(epilogue);
   return epilogue.getOperations().size() <= kMaxUnrolledEpilogue &&
          llvm::none_of(epilogue, [](Operation &nested) {
            return isa<math::MathDialect>(nested.getDialect());
@@ -33,7 +40,7 @@ TileEmitter::TileEmitter(kernel::MatmulOp op, const MicroKernel &microKernel,
       accumulated(op.getBody()->getArgument(0).getType()),
       lanes(tiling.getLanes()), width(getWidth(tiling)),
       output(op->getNumOperands() - 1),
-      hasSmallEpilogue(isSmall(*op.getBody())),
+      hasSmallEpilogue(hasUnrolledEpilogue(op)),
       spill(b.allocate(accumulated,
                        std::max(tiling.getRows() * tiling.getPanels(),
                                 tiling.getRowPanels()) *
@@ -59,17 +66,46 @@ void TileEmitter::prefetchStep(const Strip &strip, Index step, int64_t ahead) {
                tiling.getStepElements(), Cache::L1);
 }
 
-/// `offset` is where the step lies in each row of the left operand.
-Values TileEmitter::multiplyStep(const Strip &strip, const Tile &tile,
-                                 ArrayRef<Point> starts, Index offset,
-                                 Index step, Lanes used, ValueRange sums) {
-  Values rhs, next;
+Values TileEmitter::loadRhs(const Strip &strip, Index step) {
+  Values rhs;
   int64_t count = lanes * tiling.getLaneDepth();
   for (Address panel : strip.panels.starts) {
     Address address = panel + step * strip.panels.stepStride;
     for (int64_t vector : llvm::seq(tiling.getVectors()))
       rhs.push_back(b.load(address + vector * count, /*stride=*/1, {count}));
   }
+  return rhs;
+}
+
+/// Adds the products of two whole steps in 16 bits, and widens them only once.
+Values TileEmitter::multiplyTwoSteps(const Strip &strip, const Tile &tile,
+                                     ArrayRef<Point> starts, Index offset,
+                                     Index step, ValueRange sums) {
+  int64_t depth = tiling.getStepDepth();
+  Values first = loadRhs(strip, step), second = loadRhs(strip, step + 1), next;
+  if (tile.ahead)
+    b.prefetch(*tile.ahead + step * tile.pace, 1, Cache::L2);
+  for (const Point &start : starts) {
+    Address address = start.addresses[kLhs] + offset;
+    Value lhs = loadLhs(address, {depth});
+    Values pairs = llvm::map_to_vector(first, [&](Value rhs) {
+      return dots::multiplyPairsOnX86(b, lhs, rhs);
+    });
+    lhs = loadLhs(address + depth, {depth});
+    for (auto [earlier, rhs] : llvm::zip_equal(pairs, second)) {
+      Value both = b.add(earlier, dots::multiplyPairsOnX86(b, lhs, rhs));
+      next.push_back(dots::addInOrder(b, sums[next.size()],
+                                      dots::widenPairsOnX86(b, both)));
+    }
+  }
+  return next;
+}
+
+/// `offset` is where the step lies in each row of the left operand.
+Values TileEmitter::multiplyStep(const Strip &strip, const Tile &tile,
+                                 ArrayRef<Point> starts, Index offset,
+                                 Index step, Lanes used, ValueRange sums) {
+  Values rhs = loadRhs(strip, step), next;
   if (tile.ahead)
     b.prefetch(*tile.ahead + step * tile.pace, 1, Cache::L2);
 
@@ -165,9 +201,13 @@ Values TileEmitter::multiply(const Strip &strip, const Tile &tile,
   int64_t run = tiling.getDepthRun();
   bool isTallestWindow = int64_t(starts.size()) == tiling.getRows() &&
                          strip.depth.loops.size() > 1;
+  int64_t together = std::max<int64_t>(microKernel.shortSteps, 1);
   auto multiplyAt = [&](Index offset, Index step, Lanes used, ValueRange sums) {
     if (starts.size() == 1 && tiling.getRowPrefetch() != 0)
-      prefetchStep(strip, step, tiling.getRowPrefetch());
+      for (int64_t next : llvm::seq(together))
+        prefetchStep(strip, step + next, tiling.getRowPrefetch());
+    if (together == 2)
+      return multiplyTwoSteps(strip, tile, starts, offset, step, sums);
     return multiplyStep(strip, tile, starts, offset, step, used, sums);
   };
   std::function<Values(ArrayRef<Loop>, Index, Index, ValueRange)> descend =
@@ -186,12 +226,13 @@ Values TileEmitter::multiply(const Strip &strip, const Tile &tile,
                          step * loop.size + position, earlier);
         };
         Values totals(sums);
+        int64_t pitch = loops.size() == 1 ? together : 1;
         int64_t count = end.getConstant().value_or(INT64_MAX);
         if (isTallestWindow && loops.size() == 1 && count <= kMaxUnrolledSteps)
-          for (int64_t position : llvm::seq(count))
+          for (int64_t position = 0; position < count; position += pitch)
             totals = takeStep(b.index(position), totals);
         else
-          totals = b.fold(0, end, 1, sums, takeStep);
+          totals = b.fold(0, end, pitch, sums, takeStep);
         if (!isRagged)
           return totals;
         return multiplyAt(getOffset(end), step * loop.size + end,

@@ -69,10 +69,14 @@ private:
   Values multiplyStep(const Strip &strip, const Tile &tile,
                       llvm::ArrayRef<Point> starts, Index offset, Index step,
                       Lanes used, mlir::ValueRange sums);
+  Values multiplyTwoSteps(const Strip &strip, const Tile &tile,
+                          llvm::ArrayRef<Point> starts, Index offset,
+                          Index step, mlir::ValueRange sums);
   Values multiplyNonzeros(const Strip &strip, const Tile &tile,
                           const Point &start, mlir::ValueRange zeros);
   mlir::Value findNonzeros(Address row, Index first, Index size);
   void prefetchStep(const Strip &strip, Index step, int64_t ahead);
+  Values loadRhs(const Strip &strip, Index step);
   mlir::Value loadLhs(Address address, Lanes used);
   Values addDepthLanes(mlir::ValueRange sums);
   void prefetchResults(llvm::ArrayRef<Point> starts, int64_t columns);

@@ -5,27 +5,46 @@
 
 #include "latebind/Dialect/Kernel/KernelOps.h"
 
-#include "mlir/Dialect/Math/IR/Math.h"
-
 using namespace mlir;
 using namespace latebind;
 using namespace latebind::late;
 
 using ScalarBuilder = scalar::Builder;
 
+/// Returns the integer nearest to `x`, which is small. Adding a large number
+/// leaves it in the low bits, and takes less time than rounding and converting.
+static Value roundToInteger(ScalarBuilder &b, Value x) {
+  auto type = cast<FloatType>(x.getType());
+  Type bits = b.getIntegerType(type.getWidth());
+  Value shifter =
+      scalar::constant(b, type, int64_t(3) << (type.getFPMantissaWidth() - 2));
+  Value shifted = arith::AddFOp::create(b, x, shifter);
+  Value whole = arith::BitcastOp::create(b, bits, shifted);
+  return arith::SubIOp::create(b, whole,
+                               b.createOrFold<arith::BitcastOp>(bits, shifter));
+}
+
 static Tensor lowerQuantize(QuantizeOp op, LoweringContext &context) {
   DType real = context.operands[0].dtype;
   return context.mapOperands([&](ScalarBuilder &b, ValueRange x) {
-    auto [low, high] = op.getBounds();
-    Type type = x[0].getType();
-    Value steps =
-        math::RoundEvenOp::create(b, arith::DivFOp::create(b, x[0], x[1]));
-    Value level = arith::AddFOp::create(
-        b, steps, scalar::convert(b, x[2], context.dtype, real));
-    level = scalar::clamp(b, level, scalar::constant(b, type, low),
-                          scalar::constant(b, type, high));
-    return scalar::convert(b, arith::FPToSIOp::create(b, b.getI32Type(), level),
-                           DType::I32, context.dtype);
+    Value zero = scalar::convert(b, x[2], context.dtype, real);
+    auto getSteps = [&](int64_t level) -> Value {
+      return arith::SubFOp::create(
+          b, scalar::constant(b, zero.getType(), level), zero);
+    };
+    Value low = getSteps(op.getBounds().first);
+    Value high = getSteps(op.getBounds().second);
+    Value steps = roundToInteger(
+        b, scalar::clamp(b, arith::DivFOp::create(b, x[0], x[1]), low, high));
+    Value level = arith::AddIOp::create(
+        b, steps,
+        scalar::convert(b, x[2], context.dtype,
+                        real == DType::F32 ? DType::I32 : DType::I64));
+    // The flag lets LLVM use the instructions that pack.
+    using Flags = arith::IntegerOverflowFlags;
+    return arith::TruncIOp::create(b, x[2].getType(), level,
+                                   isSigned(context.dtype) ? Flags::nsw
+                                                           : Flags::nuw);
   });
 }
 

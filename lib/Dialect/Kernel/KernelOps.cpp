@@ -5,6 +5,7 @@
 #include "latebind/Dialect/Kernel/Subscripts.h"
 #include "latebind/Dialect/Kernel/Winograd.h"
 #include "latebind/Dialect/Native/NativeOps.h"
+#include "latebind/Support/Levels.h"
 #include "latebind/Support/MlirTypes.h"
 #include "mlir/IR/Builders.h"
 #include "mlir/IR/DialectImplementation.h"
@@ -155,6 +156,8 @@ LogicalResult MatmulOp::verify() {
                                  stored, isStoredAs)
                    : llvm::equal(stored, stored, isStoredAs)))
     return emitOpError("must read and add types that a model can have");
+  if (getShortSteps() > getMaxShortSteps(getStaticLoopSizes().back()))
+    return emitOpError("has too many short steps for its last loop");
   if (getPacked() && !getTiling())
     return emitOpError("is packed but has no tiling");
   if (getWindow() &&

@@ -96,9 +96,12 @@ def Kernel_MatmulOp : Kernel_FusedOp<"matmul"> {
     the depth must not be cut into blocks.
 
     `reads` gives the types of the two operands' elements where their storage does
-    not tell them, as for `ui8` and `bf16`. With `pairs_fit`, no two weights that
-    follow an even place of the depth have a sum further than 128 from zero. Tiles
-    can be chosen only if there is a micro-kernel for these types.
+    not tell them, as for `ui8` and `bf16`. Tiles can be chosen only if there is a
+    micro-kernel for these types.
+
+    A step through weights of `i8` takes four, as two pairs. `short_steps` promises
+    that the pairs of so many steps in a row can be multiplied by any `ui8`, and
+    added in 16 bits.
 
     A `packed` right operand has a dim for each batch loop, and then a flat one
     in the order `[panel][depth][column]`, with its last panel padded. Its map
@@ -121,10 +124,12 @@ def Kernel_MatmulOp : Kernel_FusedOp<"matmul"> {
                        OptionalAttr<Kernel_TilingAttr>:$tiling,
                        UnitAttr:$packed, UnitAttr:$distance,
                        OptionalAttr<DenseI64ArrayAttr>:$window,
-                       OptionalAttr<TypeArrayAttr>:$reads, UnitAttr:$pairs_fit);
+                       OptionalAttr<TypeArrayAttr>:$reads,
+                       DefaultValuedAttr<ConfinedAttr<I64Attr,
+                           [IntNonNegative, IntMaxValue<2>]>, "0">:$short_steps);
   let assemblyFormat = [{
     (`distance` $distance^)? (`packed` $packed^)? (`window` $window^)?
-    (`reads` $reads^)? (`pairs_fit` $pairs_fit^)?
+    (`reads` $reads^)? (`short_steps` $short_steps^)?
     `ins` `(` $lhs `,` $rhs `:` type($lhs) `,` type($rhs) `)`
     (`extras` `(` $extras^ `:` type($extras) `)`)?
     `outs` `(` $init `:` type($init) `)` `maps` $indexing_maps

@@ -267,6 +267,8 @@ struct FormNarrowProducts
         [&](Operation *op) { tidyQuantizer(cast<QuantizeOp>(op), preferred); });
     rewriteAll<MatmulOp, ConvOp>(
         [&](Operation *op) { formProduct(op, preferred); });
+    rewriteAll<QuantizeOp>(
+        [](Operation *op) { avoidDivision(cast<QuantizeOp>(op)); });
     rewriteAll<DequantizeOp>(
         [](Operation *op) { skipLevels(cast<DequantizeOp>(op)); });
   }

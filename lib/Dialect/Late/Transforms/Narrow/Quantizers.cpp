@@ -106,6 +106,16 @@ void late::tidyQuantizer(QuantizeOp op, DType preferred) {
   }
 }
 
+void late::avoidDivision(QuantizeOp op) {
+  if (!isUniform(op) || readScalar(op.getScale()) == 1.0f ||
+      !isa_and_present<AddOp, ConvOp, MatmulOp>(op.getInput().getDefiningOp()))
+    return;
+  Replacer b(op);
+  Tensor steps = b.wrap(op.getInput()) * (1 / *readScalar(op.getScale()));
+  op.getInputMutable().assign(steps.getValue());
+  op.getScaleMutable().assign(b.scalar(DType::F32, 1).getValue());
+}
+
 void late::skipLevels(DequantizeOp op) {
   auto source = op.getInput().getDefiningOp<QuantizeOp>();
   if (!source || !isUniform(source) || !hasOneReader(source) ||

@@ -17,6 +17,10 @@ graph::Tensor flipSign(graph::Tensor levels);
 /// clamps on the way. Its bytes become of `preferred` if no reader minds.
 void tidyQuantizer(QuantizeOp op, DType preferred);
 
+/// If the input of `op` is a sum, and so is rounded in its own way on each
+/// runtime, multiplies it by the reciprocal of the scale.
+void avoidDivision(QuantizeOp op);
+
 /// If `op` alone reads a `late.quantize`, keeps the levels in floats.
 void skipLevels(DequantizeOp op);
 

@@ -67,10 +67,11 @@ Rounded late::roundToHalves(ElementsAttr weights, DType dtype) {
                              : roundEach<BFloat16>(weights, dtype);
 }
 
-/// Puts the levels where `layout` says. Unless `pairPitch` is 0, the sums of
-/// pairs count toward a column's peak.
+/// Puts the levels where `layout` says. If a filter's `channels` are given,
+/// the levels are kept small enough for sums of 16 bits.
 static Rounded roundToBytes(ElementsAttr weights, const Columns &columns,
-                            const Columns &layout, int64_t pairPitch,
+                            const Columns &layout,
+                            std::optional<int64_t> channels,
                             ArrayRef<int64_t> shape,
                             ArrayRef<int64_t> scaleShape) {
   Loss loss;
@@ -80,9 +81,12 @@ static Rounded roundToBytes(ElementsAttr weights, const Columns &columns,
     float peak = kLeastPeak;
     for (float weight : own)
       peak = std::max(peak, std::abs(weight));
-    for (size_t step = 1; pairPitch != 0 && step < own.size();
-         step += pairPitch)
-      peak = std::max(peak, std::abs(own[step - 1] + own[step]));
+    if (channels) {
+      // Each of two weights in a step may be rounded up by half a level.
+      size_t steps = getMaxShortSteps(*channels);
+      peak = std::max(peak, findGreatestShortSum(own, *channels, steps) *
+                                (kPeakLevel / float(kMaxShortSum - steps)));
+    }
     float scale = scales.emplace_back(peak / kPeakLevel);
     for (int64_t step : llvm::seq(columns.depth)) {
       float level = roundWithin(own[step] / scale, -kPeakLevel, kPeakLevel);
@@ -96,15 +100,16 @@ static Rounded roundToBytes(ElementsAttr weights, const Columns &columns,
 }
 
 Rounded late::roundToByteRows(ElementsAttr weights, const Columns &columns) {
-  return roundToBytes(
-      weights, columns, {columns.count, columns.depth, /*areRows=*/true},
-      /*pairPitch=*/0, {columns.count, columns.depth}, {columns.count, 1});
+  return roundToBytes(weights, columns,
+                      {columns.count, columns.depth, /*areRows=*/true},
+                      /*channels=*/std::nullopt, {columns.count, columns.depth},
+                      {columns.count, 1});
 }
 
 Rounded late::roundFilter(ElementsAttr weights, const Columns &columns) {
   ArrayRef<int64_t> shape = weights.getShapedType().getShape();
-  return roundToBytes(weights, columns, columns, getPairPitch(shape.end()[-2]),
-                      shape, columns.count);
+  return roundToBytes(weights, columns, columns, shape.end()[-2], shape,
+                      columns.count);
 }
 
 static constexpr float kLowestNibble = -8, kHighestNibble = 7;

@@ -22,7 +22,7 @@ Rounded roundToByteRows(mlir::ElementsAttr weights, const Columns &columns);
 Rounded roundToNibbleRows(mlir::ElementsAttr weights, const Columns &columns);
 
 /// Keeps the shape of a convolution's filter, and gives a vector of scales.
-/// They are large enough that each pair of levels is within `kMaxPairSum`.
+/// They are large enough that every CPU can use its fastest kernel.
 Rounded roundFilter(mlir::ElementsAttr weights, const Columns &columns);
 
 } // namespace latebind::late
