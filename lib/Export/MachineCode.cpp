@@ -31,8 +31,10 @@ static constexpr StringLiteral kPipeline =
     "cgscc(inline,function-attrs),"
     "function(sroa,early-cse<memssa>,instcombine<no-verify-fixpoint>,"
     "simplifycfg,loop-mssa(licm,loop-rotate,licm),"
-    "loop(indvars,loop-deletion),gvn,instcombine<no-verify-fixpoint>,adce,"
-    "simplifycfg),"
+    "loop(indvars,loop-deletion),gvn,instcombine<no-verify-fixpoint>,"
+    // That splits the sums in addresses, whose first parts can leave their
+    // loops.
+    "early-cse,loop-mssa(licm),adce,simplifycfg),"
     "deadargelim,function(adce),globaldce";
 
 static void initializeTargets() {

@@ -23,7 +23,11 @@ def multiply(x, weights, scales, group, rounds, has_bytes):
         return np.einsum("mgk,ngk->mn", x, weights * scales[..., None]).astype("f4")
     peak = np.abs(x).max(-1)
     if has_bytes:
-        peak = np.maximum(peak, np.abs(x[..., ::2] + x[..., 1::2]).max(-1))
+        sums = np.maximum(np.concatenate([x, -x], -1), 0).reshape(
+            *peak.shape, group // 8, 2, 2, 2, 2
+        )
+        sums = sums.sum(-4).sum(-3).sum(-1)
+        peak = np.maximum(peak, sums.max((-1, -2)) * np.float32(127 / 124))
     peak = np.maximum(peak, np.float32(2**-118))
     sums = np.einsum("mgk,ngk->gmn", np.rint(x * (127 / peak)[..., None]), weights).astype("f4")
     total = np.float32(0)
@@ -37,6 +41,7 @@ def draw(rows, depth):
     """Some rows are as large as they can be in every place, and some are special."""
     x = data(rows, depth)
     x[1::3] = np.sign(x[1::3])
+    x[4::6] = 1
     x[2:3], x[5:6, 1] = 0, np.nan
     return x
 

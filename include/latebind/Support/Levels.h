@@ -19,6 +19,15 @@ inline constexpr float kLeastPeak = 0x1p-118f;
 /// this.
 inline constexpr int kMaxShortSum = 128;
 
+/// Returns what a sum of `steps` pairs counts for, beside a peak that gets
+/// `kPeakLevel`. Each of its terms may be rounded up by half a level.
+constexpr float getShortSumWeight(size_t steps) {
+  return kPeakLevel / float(kMaxShortSum - steps);
+}
+
+/// The steps of a grouped product of bytes whose products share 16 bits.
+inline constexpr int64_t kGroupedShortSteps = 4;
+
 /// Returns the most that the weights of one sign add up to, among those whose
 /// products share 16 bits. A step takes four weights of the `column`, as two
 /// pairs, and the pairs of one or two `steps` in a row are added.

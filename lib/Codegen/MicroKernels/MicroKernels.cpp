@@ -47,7 +47,7 @@ static constexpr MicroKernel::TileLimits kSplitTile = {
 /// For such a step that holds two rows of the panel.
 static constexpr MicroKernel::TileLimits kTwoStepTile = {
     /*minRows=*/3, /*maxRows=*/8, /*maxVectors=*/2, /*sumsInFlight=*/4,
-    /*spareRegisters=*/6};
+    /*spareRegisters=*/7};
 
 static constexpr MicroKernel::Packing kPanels = {/*portablePanelBytes=*/64,
                                                  /*hasDepthLanes=*/true};

@@ -17,6 +17,7 @@
 #include "Emitters.h"
 #include "GroupedRows.h"
 #include "Nest.h"
+#include "latebind/Support/Levels.h"
 #include "latebind/Support/MlirTypes.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -29,8 +30,10 @@ using Values = KernelBuilder::Values;
 static constexpr int64_t kPanelWidth = kernel::GroupedMatmulOp::kPanelWidth;
 static constexpr int64_t kColumnBytes = kernel::GroupedMatmulOp::kColumnBytes;
 static constexpr int64_t kStepBytes = kPanelWidth * kColumnBytes;
-/// The depth that is not a loop. Products of 4 bits by 8 fit in 16 that far.
-static constexpr int64_t kMaxSpan = 32;
+/// A span is the depth whose products fit in 16 bits. Nibbles allow this much.
+static constexpr int64_t kNibbleSpan = 32;
+/// The depth that one turn of the innermost loop takes.
+static constexpr int64_t kTurnDepth = 8;
 /// With this many rows each, threads divide the rows and not the weights.
 static constexpr int64_t kAmpleRows = 32;
 /// Far enough ahead to cover the latency of memory.
@@ -64,6 +67,7 @@ private:
   void multiply(const Tile &tile, Index firstTotal);
   Values sumGroup(const Tile &tile, Index group);
   Values addSpan(const Tile &tile, Index group, Index depth, Values sums);
+  Values addTurn(const Tile &tile, Index group, Index depth, Values sums);
   Values addFloats(const Tile &tile, Index group, Index depth, Values sums);
   Value loadWeights(Address start, Index depth);
   Value loadScales(Address start);
@@ -95,7 +99,8 @@ GroupedEmitter::GroupedEmitter(kernel::GroupedMatmulOp op,
       microKernel(findMicroKernel({DType::I8, DType::I8, DType::I32}, target)),
       flipsWeights(microKernel && op.getBits() == 8),
       lanes(target.vectorBytes / int64_t(sizeof(float))),
-      span(std::gcd<int64_t>(op.getGroup(), kMaxSpan)),
+      span(op.getBits() == 4 ? std::gcd<int64_t>(op.getGroup(), kNibbleSpan)
+                             : kGroupedShortSteps * kColumnBytes),
       panelBytes(op.getWeights().getType().getDimSize(1)),
       scalesEachGroup(op.getScales().getType().getDimSize(1) > kPanelWidth) {
   if (!microKernel)
@@ -168,13 +173,14 @@ Values GroupedEmitter::addFloats(const Tile &tile, Index group, Index depth,
   return sums;
 }
 
-Values GroupedEmitter::addSpan(const Tile &tile, Index group, Index first,
+/// Adds the products of one turn to sums of 32 bits, or else to sums of 16,
+/// which may be null for zero.
+Values GroupedEmitter::addTurn(const Tile &tile, Index group, Index first,
                                Values sums) {
   bool isNibbles = op.getBits() == 4;
-  // These CPUs would otherwise widen their sums of 16 bits at every step.
-  bool widensOnce = isNibbles && microKernel->shortSteps > 0;
-  Values pairs(sums.size()), packed;
-  for (int64_t k = 0; k < span; k += kColumnBytes) {
+  Values packed;
+  prefetch(tile, group * op.getGroup() + first);
+  for (int64_t k = 0; k < kTurnDepth; k += kColumnBytes) {
     if (k % op.getStepDepth() == 0)
       packed = llvm::map_to_vector(tile.weights, [&](Address start) {
         return loadWeights(start, group * op.getGroup() + first + k);
@@ -196,21 +202,34 @@ Values GroupedEmitter::addSpan(const Tile &tile, Index group, Index first,
       Value input = b.splatBits(
           b.load(address + first + k, /*stride=*/1, {kColumnBytes}), lanes);
       for (auto [vector, bytes] : llvm::enumerate(levels)) {
-        size_t place = row * vectors + vector;
-        if (!widensOnce) {
-          sums[place] =
-              microKernel->emitMultiplyAdd(b, bytes, input, sums[place]);
+        Value &sum = sums[row * vectors + vector];
+        if (microKernel->shortSteps == 0) {
+          sum = microKernel->emitMultiplyAdd(b, bytes, input, sum);
           continue;
         }
-        Value terms = dots::multiplyPairsOnX86(b, bytes, input);
-        pairs[place] =
-            k == 0 ? terms : dots::addInOrder(b, pairs[place], terms);
+        Value pairs = dots::multiplyPairsOnX86(b, bytes, input);
+        sum = sum ? dots::addInOrder(b, sum, pairs) : pairs;
       }
     }
   }
-  if (widensOnce)
-    for (auto [sum, narrow] : llvm::zip(sums, pairs))
-      sum = b.add(sum, dots::widenPairsOnX86(b, narrow));
+  return sums;
+}
+
+/// A CPU that adds pairs in 16 bits widens them only at the end of the span.
+Values GroupedEmitter::addSpan(const Tile &tile, Index group, Index first,
+                               Values sums) {
+  auto addTurns = [&](int64_t begin, const Values &initial) {
+    return b.fold(begin, span, kTurnDepth, initial,
+                  [&](Index depth, ValueRange earlier) {
+                    return addTurn(tile, group, first + depth, earlier);
+                  });
+  };
+  if (microKernel->shortSteps == 0)
+    return addTurns(0, sums);
+  Values pairs =
+      addTurns(kTurnDepth, addTurn(tile, group, first, Values(sums.size())));
+  for (auto [sum, narrow] : llvm::zip_equal(sums, pairs))
+    sum = dots::addInOrder(b, sum, dots::widenPairsOnX86(b, narrow));
   return sums;
 }
 
@@ -220,11 +239,11 @@ void GroupedEmitter::prefetch(const Tile &tile, Index depth) {
   int64_t unit = kStepBytes / op.getStepDepth();
   if (tile.height > 1) {
     int64_t pace = unit * vectors * lanes / kPanelWidth / kPrefetchingTiles;
-    return b.prefetch(tile.ahead + depth * pace, span * pace, Cache::L2);
+    return b.prefetch(tile.ahead + depth * pace, kTurnDepth * pace, Cache::L2);
   }
   for (int64_t vector = 0; vector < vectors; vector += kPanelWidth / lanes)
     b.prefetch(tile.weights[vector] + depth * unit + kPrefetchBytes,
-               span * unit, Cache::L1);
+               kTurnDepth * unit, Cache::L1);
 }
 
 /// Returns the sums of one group as floats, before the weights' scales.
@@ -241,7 +260,6 @@ Values GroupedEmitter::sumGroup(const Tile &tile, Index group) {
                 b.splat(block->loadStart(tile.firstRow + row, group), lanes));
   sums = b.fold(0, op.getGroup(), span, sums,
                 [&](Index depth, ValueRange earlier) {
-                  prefetch(tile, group * op.getGroup() + depth);
                   return addSpan(tile, group, depth, earlier);
                 });
   for (auto [place, sum] : llvm::enumerate(sums)) {
@@ -339,7 +357,7 @@ void GroupedEmitter::emit() {
   Index cycles = max(rows.size, tallest) * ceilDiv(n.size, lanes) *
                  (op.getDepth() / kColumnBytes);
   b.parallel(cycles, [&](Share share) {
-    block.emplace(b, op, lanes, flipsWeights ? 0 : op.getLevelOffset());
+    block.emplace(b, op, flipsWeights ? 0 : op.getLevelOffset());
     totals = b.allocate(b.getF32Type(), tallest * vectors * lanes);
     auto [ofStrips, ofRows] =
         share.assign(rows.size < share.parts * kAmpleRows);

@@ -10,6 +10,7 @@
 
 using namespace mlir;
 using namespace latebind;
+using lanewise::Reals;
 using Values = KernelBuilder::Values;
 
 static constexpr int64_t kStackBytes = 48 << 10;
@@ -26,9 +27,9 @@ int64_t GroupedRows::getCapacity(kernel::GroupedMatmulOp op) {
 }
 
 GroupedRows::GroupedRows(KernelBuilder &b, kernel::GroupedMatmulOp op,
-                         int64_t lanes, int64_t weightOffset)
-    : b(b), op(op), lanes(lanes), weightOffset(weightOffset),
-      groups(op.getGroups()), groupSize(op.getGroup()) {
+                         int64_t weightOffset)
+    : b(b), op(op), weightOffset(weightOffset), groups(op.getGroups()),
+      groupSize(op.getGroup()) {
   int64_t count = getCapacity(op) * groups;
   if (!op.getRoundsInput()) {
     elements = b.allocate(b.getF32Type(), count * groupSize);
@@ -39,43 +40,71 @@ GroupedRows::GroupedRows(KernelBuilder &b, kernel::GroupedMatmulOp op,
   starts = b.allocate(b.getI32Type(), count);
 }
 
+/// Returns `count` lanes of `x` from `first` on.
+static Value takeLanes(KernelBuilder &b, Value x, int64_t first,
+                       int64_t count) {
+  return vector::ShuffleOp::create(
+      b, x, x, llvm::to_vector(llvm::seq(first, first + count)));
+}
+
+/// Returns, for the elements of each sign in a piece, the sizes of the sums
+/// that must fit in 16 bits. Each is there twice.
+static Value findShortSums(KernelBuilder &b, Value piece) {
+  static_assert(kGroupedShortSteps * 4 == GroupedRows::kPiece);
+  lanewise::FormulaBuilder formula(b);
+  Reals x{{&formula, piece}};
+  auto fold = [&](Reals part) {
+    Value half =
+        b.add(takeLanes(b, part.value, 0, 8), takeLanes(b, part.value, 8, 8));
+    return b.add(takeLanes(b, half, 0, 4), takeLanes(b, half, 4, 4));
+  };
+  Value above = fold(atLeast(x, 0));
+  Value both = b.concatenate({above, fold(atMost(x, 0))});
+  Value neighbours = vector::ShuffleOp::create(
+      b, both, both, ArrayRef<int64_t>{1, 0, 3, 2, 5, 4, 7, 6});
+  return b.add(both, neighbours);
+}
+
 /// Compares the bits of the sizes, among which a NaN is the greatest.
 Value GroupedRows::findPeak(ValueRange pieces) {
   lanewise::FormulaBuilder formula(b);
-  Value peak =
-      toBits(lanewise::Reals{{&formula, pieces[0]}}.like(kLeastPeak)).value;
-  auto include = [&](Value piece) {
-    Value size = toBits(abs(lanewise::Reals{{&formula, piece}})).value;
-    peak = arith::MaxSIOp::create(b, peak, size);
+  auto include = [&](Value &greatest, Value numbers) {
+    Value size = toBits(abs(Reals{{&formula, numbers}})).value;
+    greatest = greatest ? arith::MaxSIOp::create(b, greatest, size) : size;
   };
-  // Neighbours change places.
-  auto swapped = llvm::map_to_vector(llvm::seq(lanes),
-                                     [](int64_t lane) { return lane ^ 1; });
+  Value peak, sums;
   for (Value piece : pieces) {
-    include(piece);
+    include(peak, takeLanes(b, piece, 0, kPiece / 2));
+    include(peak, takeLanes(b, piece, kPiece / 2, kPiece / 2));
     if (op.getBits() == 8)
-      include(
-          b.add(piece, vector::ShuffleOp::create(b, piece, piece, swapped)));
+      include(sums, findShortSums(b, piece));
   }
+  lanewise::Ints bits{{&formula, peak}};
+  if (sums) {
+    Reals weighted = lanewise::fromBits({{&formula, sums}}) *
+                     getShortSumWeight(kGroupedShortSteps);
+    bits.value = arith::MaxSIOp::create(b, peak, toBits(weighted).value);
+  }
+  bits = atLeast(bits, llvm::bit_cast<int32_t>(kLeastPeak));
   return arith::BitcastOp::create(
       b, b.getF32Type(),
-      vector::ReductionOp::create(b, vector::CombiningKind::MAXSI, peak));
+      vector::ReductionOp::create(b, vector::CombiningKind::MAXSI, bits.value));
 }
 
 /// Only the first `count` elements exist.
 void GroupedRows::storeGroup(Address source, int64_t count, Index row,
                              Index group) {
   Values pieces;
-  for (int64_t first = 0; first < groupSize; first += lanes) {
-    Index used = b.index(std::min(count - first, lanes));
+  for (int64_t first = 0; first < groupSize; first += kPiece) {
+    Index used = b.index(std::min(count - first, kPiece));
     pieces.push_back(first < count ? b.load(source + first, /*stride=*/1,
-                                            b.firstLanes(used, lanes))
-                                   : b.zeros(b.getF32Type(), lanes));
+                                            b.firstLanes(used, kPiece))
+                                   : b.zeros(b.getF32Type(), kPiece));
   }
   Address target = getElements(row, group);
   if (!op.getRoundsInput()) {
     for (auto [number, piece] : llvm::enumerate(pieces))
-      b.store(piece, target + number * lanes, /*stride=*/1, {lanes});
+      b.store(piece, target + number * kPiece, /*stride=*/1, {kPiece});
     return;
   }
 
@@ -86,23 +115,22 @@ void GroupedRows::storeGroup(Address source, int64_t count, Index row,
   b.storeScalar(arith::MulFOp::create(b, peak, real(1 / kPeakLevel)),
                 scales + row * groups + group);
   lanewise::FormulaBuilder formula(b);
-  lanewise::Reals factor{
+  Reals factor{
       {&formula,
-       b.splat(arith::DivFOp::create(b, real(kPeakLevel), peak), lanes)}};
+       b.splat(arith::DivFOp::create(b, real(kPeakLevel), peak), kPiece)}};
   // Unlike a conversion, the shifter is defined for a NaN too.
-  lanewise::Reals shifter = factor.like(factor.getShifter());
+  Reals shifter = factor.like(factor.getShifter());
   Values levels;
-  Value total = b.zeros(b.getI32Type(), lanes);
+  Value total = b.zeros(b.getI32Type(), kPiece);
   for (Value piece : pieces) {
-    lanewise::Reals shifted =
-        lanewise::Reals{{&formula, piece}} * factor + shifter;
+    Reals shifted = Reals{{&formula, piece}} * factor + shifter;
     levels.push_back((toBits(shifted) - toBits(shifter)).value);
     total = b.add(total, levels.back());
   }
   for (size_t first = 0, run = 0; first < levels.size(); first += run) {
-    run = llvm::bit_floor(std::min<size_t>(levels.size() - first, 4));
+    run = llvm::bit_floor(std::min<size_t>(levels.size() - first, 2));
     b.store(b.packBytes(ArrayRef(levels).slice(first, run)),
-            target + first * lanes, /*stride=*/1, {int64_t(run) * lanes});
+            target + first * kPiece, /*stride=*/1, {int64_t(run) * kPiece});
   }
   b.storeScalar(
       arith::MulIOp::create(

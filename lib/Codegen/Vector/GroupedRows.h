@@ -12,11 +12,15 @@ namespace latebind {
 /// the op rounds its input, the elements are levels.
 class GroupedRows {
 public:
+  /// The elements that are rounded at once, on any CPU. A group has whole
+  /// pieces.
+  static constexpr int64_t kPiece = 16;
+
   /// Returns how many rows a block may have.
   static int64_t getCapacity(kernel::GroupedMatmulOp op);
 
   /// `weightOffset` is how much too high each weight will be when multiplied.
-  GroupedRows(KernelBuilder &b, kernel::GroupedMatmulOp op, int64_t lanes,
+  GroupedRows(KernelBuilder &b, kernel::GroupedMatmulOp op,
               int64_t weightOffset);
 
   /// Makes the elements at `source` the block's `row`.
@@ -40,7 +44,7 @@ private:
 
   KernelBuilder &b;
   kernel::GroupedMatmulOp op;
-  int64_t lanes, weightOffset, groups, groupSize;
+  int64_t weightOffset, groups, groupSize;
   Address elements, scales, starts;
 };
 

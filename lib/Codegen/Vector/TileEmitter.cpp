@@ -227,12 +227,15 @@ Values TileEmitter::multiply(const Strip &strip, const Tile &tile,
         };
         Values totals(sums);
         int64_t pitch = loops.size() == 1 ? together : 1;
+        auto takeTurn = [&](Index turn, ValueRange earlier) {
+          return takeStep(turn * pitch, earlier);
+        };
         int64_t count = end.getConstant().value_or(INT64_MAX);
         if (isTallestWindow && loops.size() == 1 && count <= kMaxUnrolledSteps)
-          for (int64_t position = 0; position < count; position += pitch)
-            totals = takeStep(b.index(position), totals);
+          for (int64_t turn : llvm::seq(count / pitch))
+            totals = takeTurn(b.index(turn), totals);
         else
-          totals = b.fold(0, end, pitch, sums, takeStep);
+          totals = b.fold(0, end / pitch, 1, sums, takeTurn);
         if (!isRagged)
           return totals;
         return multiplyAt(getOffset(end), step * loop.size + end,

@@ -27,14 +27,26 @@ static Tensor joinLastTwo(Tensor x) {
   return reshapeLast(x, 2, Size::of(x, -2) * Size::of(x, -1));
 }
 
-/// Returns the values that the levels of each group of `x` stand for.
-static Tensor roundGroups(Tensor x, bool boundsPairs) {
-  Tensor peak = maxAlong(abs(x), -1);
-  if (boundsPairs) {
-    Tensor pairs = sliceAxis(x, -1, Slice::range(0, {}, 2));
-    pairs = pairs + sliceAxis(x, -1, Slice::range(1, {}, 2));
-    peak = maximum(peak, maxAlong(abs(pairs), -1));
+/// Returns the most that the elements of one sign add up to in each group,
+/// among those whose products share 16 bits. The kernel adds them in the same
+/// order.
+static Tensor findGreatestShortSums(Tensor x, int64_t group) {
+  static_assert(kGroupedShortSteps == 4);
+  Tensor sums = relu(concat({x, -x}, -1));
+  sums = reshapeLast(sums, 1, {group / 8, 2, 2, 2, 2});
+  for (int64_t axis : {-4, -3, -1}) {
+    Tensor first = sliceAxis(sums, axis, Slice::at(0));
+    sums = first + sliceAxis(sums, axis, Slice::at(1));
   }
+  return maxAlong(joinLastTwo(sums), -1);
+}
+
+/// Returns the values that the levels of each group of `x` stand for.
+static Tensor roundGroups(Tensor x, int64_t group, bool boundsSums) {
+  Tensor peak = maxAlong(abs(x), -1);
+  if (boundsSums)
+    peak = maximum(peak, findGreatestShortSums(x, group) *
+                             getShortSumWeight(kGroupedShortSteps));
   peak = maximum(peak, kLeastPeak);
   Tensor levels = round(x * (kPeakLevel / peak));
   return levels * (peak * (1 / kPeakLevel));
@@ -54,7 +66,7 @@ static Tensor decomposeGroupedMatmul(GraphBuilder &b, GroupedMatmulOp op) {
 
   x = splitIntoGroups(x, group);
   if (op.getRoundsInput())
-    x = roundGroups(x, /*boundsPairs=*/op.getLevelsPerByte() == 1);
+    x = roundGroups(x, group, /*boundsSums=*/op.getLevelsPerByte() == 1);
   Tensor rows = expandDims(joinLastTwo(x), 0);
   return squeeze(matmul(rows, weights, false, /*transposeRhs=*/true), {{0}});
 }

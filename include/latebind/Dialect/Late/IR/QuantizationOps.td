@@ -81,8 +81,9 @@ def Late_GroupedMatmulOp : Late_TensorOp<"grouped_matmul", [
 
     With `rounds_input`, each group of the input is rounded to levels from -127
     to 127, on a scale of its own, and its products are added exactly. Beside
-    weights of `i8`, that scale also keeps the sum of each pair of levels within
-    128 of zero.
+    weights of `i8`, the scale is large enough for sums of 16 bits: in each run of
+    16 levels, those at places 0 and 1 modulo 4 that have one sign add up to 128
+    at most, and so do the others.
 
     ```mlir
     %y = late.grouped_matmul %x, %weights, %scales group 32 rounds_input

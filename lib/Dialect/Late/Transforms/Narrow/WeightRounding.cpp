@@ -82,10 +82,9 @@ static Rounded roundToBytes(ElementsAttr weights, const Columns &columns,
     for (float weight : own)
       peak = std::max(peak, std::abs(weight));
     if (channels) {
-      // Each of two weights in a step may be rounded up by half a level.
       size_t steps = getMaxShortSteps(*channels);
       peak = std::max(peak, findGreatestShortSum(own, *channels, steps) *
-                                (kPeakLevel / float(kMaxShortSum - steps)));
+                                getShortSumWeight(steps));
     }
     float scale = scales.emplace_back(peak / kPeakLevel);
     for (int64_t step : llvm::seq(columns.depth)) {
