@@ -31,9 +31,16 @@ std::string latebind::getLayerName(Location location) {
 
 Location latebind::addLayerName(Location location, StringRef name) {
   std::string path = getLayerName(location);
-  // A front end may have named the op after the same module or scope already.
+  // A front end may have named the op after the same module or scope already,
+  // with a number to make it unique.
+  auto getStem = [](StringRef part) {
+    return part.rtrim("0123456789").rtrim('_');
+  };
   StringRef last = name.substr(name.rfind('/') + 1);
-  if (name.empty() || llvm::is_contained(llvm::split(path, '/'), last))
+  if (name.empty() || llvm::any_of(llvm::split(path, '/'), [&](StringRef part) {
+        return part == last ||
+               (!getStem(last).empty() && getStem(part) == getStem(last));
+      }))
     return location;
   return NameLoc::get(StringAttr::get(location.getContext(),
                                       path + (path.empty() ? "" : "/") + name),

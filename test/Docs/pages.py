@@ -1,5 +1,6 @@
 # RUN: rm -rf %t && mkdir %t && cd %t
 # RUN: %python %s %root/README.md %root/docs/variables.md %root/docs/shapes.md
+# RUN: %python %s %root/docs/precision.md
 # RUN: ln -sf %root/examples . && %python %s %root/docs/tools.md %root/docs/profiling.md
 """Runs the commands on a page, on the sources above them.
 

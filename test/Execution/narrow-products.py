@@ -116,4 +116,16 @@ suite.add(
     tolerance=2**-8,
 )
 
+# These are large enough for Winograd's method. A huge pixel has its places summed directly.
+for dtype in ("f2", BF16):
+    wide, image = (data(3, 3, 32, 32) / 9).astype(dtype), data(1, 20, 20, 32)
+    image[0, 9, 9] *= 1e6
+    suite.add(
+        lambda x, wide=wide: op("conv {}, {} same", x, op("cast", stored(wide), to="f32")),
+        lambda x, wide=wide: convolve(x, wide.astype("f8"), (1, 1), (1, 1), "same", 1).astype("f4"),
+        (image,),
+        static=(0,),
+        tolerance=2e-3,
+    )
+
 suite.run()

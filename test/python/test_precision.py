@@ -96,6 +96,22 @@ def test_an_image_does_not_depend_on_its_batch_or_the_threads(tmp_path, is_calib
     np.testing.assert_array_equal(load(tmp_path / "libmodel.so", threads=3)(x), got)
 
 
+@pytest.mark.parametrize("precision", ["int8", "int4"])
+@pytest.mark.parametrize("is_transposed", [False, True])
+def test_a_very_deep_layer_shrinks_too(tmp_path, precision, is_transposed):
+    values = weights("deep", 40000, 20).numpy()
+    deep = tf.Variable(values.T if is_transposed else values)
+    x = random.normal(size=(3, 40000)).astype("f4")
+    narrow, _, size = compiled(
+        tmp_path,
+        lambda x: tf.matmul(x, deep, transpose_b=is_transposed),
+        [tf.TensorSpec([None, 40000])],
+        precision=precision,
+    )
+    assert 0 < error(narrow(x), x @ values) < 0.03
+    assert size < values.nbytes / 2
+
+
 def test_a_recurrent_cell_is_lowered(tmp_path):
     kernel, again = weights("kernel", 32, 64), weights("again", 64, 64)
 

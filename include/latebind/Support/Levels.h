@@ -25,6 +25,9 @@ constexpr float getShortSumWeight(size_t steps) {
   return kPeakLevel / float(kMaxShortSum - steps);
 }
 
+/// The kernel of a grouped product keeps whole rows of levels on the stack.
+inline constexpr int64_t kMaxGroupedDepth = 1 << 15;
+
 /// The steps of a grouped product of bytes whose products share 16 bits.
 inline constexpr int64_t kGroupedShortSteps = 4;
 

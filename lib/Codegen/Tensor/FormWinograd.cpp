@@ -1,11 +1,14 @@
 //===- FormWinograd.cpp - Convolutions in fewer products ------------------===//
 
 #include "../PassTarget.h"
+#include "Constants.h"
 #include "Preparer.h"
 #include "WildFilter.h"
 #include "WinogradFilter.h"
 #include "latebind/Codegen/Passes.h"
 #include "latebind/Dialect/Kernel/Subscripts.h"
+#include "latebind/Support/MlirTypes.h"
+#include "latebind/Support/StoredTensor.h"
 
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
@@ -35,7 +38,7 @@ static std::optional<ConvolutionShape> matchConvolution(kernel::MatmulOp op) {
       maps[0].getNumResults() != dims + 2 || op.getDistance() ||
       !getElementTypeOrSelf(op.getInit()).isF32() ||
       !getElementTypeOrSelf(op.getLhs()).isF32() ||
-      !getElementTypeOrSelf(op.getRhs()).isF32() ||
+      !isFloat(op.getProductTypes().rhs) ||
       !op.getRhs().getType().hasStaticShape() ||
       op.getLhs().getType().isDynamicDim(dims + 1))
     return std::nullopt;
@@ -66,8 +69,23 @@ static std::optional<ConvolutionShape> matchConvolution(kernel::MatmulOp op) {
   return shape;
 }
 
+/// Returns the weights of `op` if they are constant.
+static std::vector<float> readWeights(kernel::MatmulOp op) {
+  if (!op.hasNarrowOperands())
+    return op.getConstantFloats();
+  ArrayRef<char> bytes = getConstantBytes(op.getConstantRhs());
+  StoredTensor wide =
+      StoredTensor{getInfo(op.getProductTypes().rhs).safetensorsName.str(),
+                   {},
+                   bytes,
+                   nullptr}
+          .widen();
+  const auto *first = reinterpret_cast<const float *>(wide.data.data());
+  return {first, first + wide.data.size() / sizeof(float)};
+}
+
 static bool hasSuitableFilter(kernel::MatmulOp op) {
-  ArrayRef<float> weights = op.getConstantFloats();
+  std::vector<float> weights = readWeights(op);
   int64_t outputs = op.getRhs().getType().getShape().back();
   return isFixed(op.getRhs()) ||
          (!weights.empty() && !isWildFilter(weights, outputs));
@@ -128,7 +146,7 @@ static void chooseStoredFilters(ModuleOp module,
   SmallVector<std::pair<int64_t, WinogradPlan *>> candidates;
   for (auto &[op, plan] : planned)
     if (auto bytes = plan.getBytesWorthStoring();
-        bytes && !isFixed(op.getRhs()))
+        bytes && !isFixed(op.getRhs()) && !op.hasNarrowOperands())
       candidates.emplace_back(*bytes, &plan);
   llvm::sort(candidates);
 
@@ -166,6 +184,7 @@ struct FormWinogradPass
                Preparer &preparer) {
     ImplicitLocOpBuilder b(op.getLoc(), op);
     WinogradFilter packing(plan);
+    DType stored = op.getProductTypes().rhs;
     Value filter, isWild;
     if (isFixed(op.getRhs())) {
       filter = preparer.prepare(packing.packFixed(b, op.getRhs()));
@@ -174,7 +193,7 @@ struct FormWinogradPass
       TypedAttr &weights = packed[{op.getConstantRhs(), op.getRhs().getType(),
                                    packing.type, packing.source}];
       if (!weights)
-        weights = packing.packConstant(op.getConstantFloats());
+        weights = packing.packConstant(readWeights(op), stored);
       filter = arith::ConstantOp::create(b, weights);
       isWild = arith::ConstantOp::create(
           b, b.getZeroAttr(RankedTensorType::get({}, b.getI32Type())));
@@ -189,7 +208,9 @@ struct FormWinogradPass
         b, op.getInit().getType(), image, filter, isWild, padding[0],
         padding[1], scratch, op.getExtras(), op.getInit(),
         b.getAffineMapArrayAttr(getImageMaps(op, plan.shape)), plan.down,
-        plan.across, plan.blockTiles, plan.shape.through.window);
+        plan.across, plan.blockTiles, plan.shape.through.window,
+        isHalf(stored) ? TypeAttr::get(getModelType(&getContext(), stored))
+                       : nullptr);
     winograd.getEpilogue().takeBody(op.getEpilogue());
     op->replaceAllUsesWith(winograd);
     op.erase();

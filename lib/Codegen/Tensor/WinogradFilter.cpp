@@ -3,6 +3,7 @@
 #include "WinogradFilter.h"
 
 #include "latebind/Dialect/Native/NativeOps.h"
+#include "latebind/Support/MlirTypes.h"
 
 #include "mlir/Dialect/Affine/Utils.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
@@ -69,11 +70,9 @@ void WinogradFilter::transform(MutableArrayRef<float> packed) const {
   }
 }
 
-TypedAttr WinogradFilter::packConstant(ArrayRef<float> weights) const {
-  AsmResourceBlob blob = HeapAsmResourceBlob::allocate(
-      type.getNumElements() * sizeof(float), alignof(float));
-  llvm::fill(blob.getMutableData(), 0);
-  auto *packed = reinterpret_cast<float *>(blob.getMutableData().data());
+TypedAttr WinogradFilter::packConstant(ArrayRef<float> weights,
+                                       DType stored) const {
+  std::vector<float> packed(type.getNumElements());
   SmallVector<int64_t> to = computeStrides(type.getShape()),
                        from = computeStrides(limits);
   from[0] = 0;
@@ -88,11 +87,19 @@ TypedAttr WinogradFilter::packConstant(ArrayRef<float> weights) const {
     ArrayRef<float> rest = weights.slice(linearize(indices, from), outputs);
     for (int64_t first = 0; first < outputs; first += width)
       llvm::copy(rest.drop_front(first).take_front(width),
-                 packed + first / width * to[0] + row);
+                 packed.begin() + first / width * to[0] + row);
   }
   if (plan.panel.isTransformed)
-    transform({packed, size_t(type.getNumElements())});
-  return DenseResourceElementsAttr::get(type, "winograd", std::move(blob));
+    transform(packed);
+  return visitCType(stored, [&](auto zero) -> TypedAttr {
+    auto elements = llvm::to_vector_of<decltype(zero), 0>(llvm::map_range(
+        packed, [](float weight) { return decltype(zero)(weight); }));
+    return DenseResourceElementsAttr::get(
+        RankedTensorType::get(type.getShape(),
+                              getStorageType(type.getContext(), stored)),
+        "winograd",
+        HeapAsmResourceBlob::allocateAndCopyInferAlign(ArrayRef(elements)));
+  });
 }
 
 Operation *WinogradFilter::packFixed(ImplicitLocOpBuilder &outer,

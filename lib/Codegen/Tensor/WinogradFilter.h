@@ -13,7 +13,9 @@ namespace latebind {
 struct WinogradFilter {
   explicit WinogradFilter(const WinogradPlan &plan);
 
-  mlir::TypedAttr packConstant(llvm::ArrayRef<float> weights) const;
+  /// `weights` are exact in `stored`, which is a type of float.
+  mlir::TypedAttr packConstant(llvm::ArrayRef<float> weights,
+                               DType stored) const;
   /// Builds an op that packs a filter that may be set. It transforms nothing.
   mlir::Operation *packFixed(mlir::ImplicitLocOpBuilder &outer,
                              mlir::Value filter) const;

@@ -231,7 +231,8 @@ Values DirectSums::sumRow(const Run &run, Index row, Index column,
           (step / layout.panel.blockDepth * layout.getPanelShape()[1] + tap) *
               layout.panel.blockDepth +
           step % layout.panel.blockDepth;
-      Value weight = b.load(weights + line * layout.panel.width, 1, {sumLanes});
+      Value weight =
+          tiles.loadFilter(weights + line * layout.panel.width, sumLanes);
       Index offset =
           plane * tiles.planes.strides[0] + c * tiles.channels.strides[0];
       for (auto [pixel, sum] : llvm::zip(pixels, next))

@@ -79,7 +79,7 @@ Address WinogradProducts::transformDown(Index row, Address taps) {
         std::array<Value, 2> halves;
         for (int64_t tap : llvm::reverse(llvm::seq(tiles.down.getTaps()))) {
           Value weight =
-              b.load(taps + first + (tap * size + column), 1, {lanes});
+              tiles.loadFilter(taps + first + (tap * size + column), lanes);
           Value &half = halves[tap % 2];
           half = half ? b.multiplyAdd(half, square, weight) : weight;
         }
@@ -98,8 +98,15 @@ Address WinogradProducts::transformDown(Index row, Address taps) {
                 locate(layout.halfWeights, row % 2).offset.value};
       },
       [&]() -> Values {
-        return {taps.buffer,
-                (taps.offset + getLoneTap(tiles.down, row) * size).value};
+        Address lone = taps + getLoneTap(tiles.down, row) * size;
+        if (tiles.filterType == DType::F32)
+          return {lone.buffer, lone.offset.value};
+        Address wide = locate(layout.halfWeights, 0);
+        b.loop(0, size, lanes, [&](Index first) {
+          b.store(tiles.loadFilter(lone + first, lanes), wide + first, 1,
+                  {lanes});
+        });
+        return {wide.buffer, wide.offset.value};
       });
   return {found[0], b.index(found[1])};
 }

@@ -2,7 +2,9 @@
 
 #include "WinogradTiles.h"
 
+#include "../Math/Halves.h"
 #include "BodyVectorizer.h"
+#include "latebind/Support/MlirTypes.h"
 
 using namespace mlir;
 using namespace latebind;
@@ -30,6 +32,7 @@ WinogradTiles::WinogradTiles(KernelBuilder &builder, kernel::WinogradOp op)
   outputs = result.loops[kChannels];
   SmallVector<Index> strides;
   filter = b.flatten(op.getFilter(), strides);
+  filterType = *findDType(op.getHalves().value_or(b.getF32Type()));
   tilesDown =
       ceilDiv(result.loops[kDown].size, down.getPeriod()) * down.getDilation();
   tilesAcross = ceilDiv(result.loops[kAcross].size, across.getPeriod());
@@ -109,4 +112,8 @@ void WinogradTiles::store(const Tile &tile, IndexLike row, IndexLike column,
                    b.index(column) * across.getDilation());
   b.store(applyEpilogue(result, epilogue, point, outputs, used, sums),
           point.addresses.back(), outputs.strides.back(), used);
+}
+
+Value WinogradTiles::loadFilter(Address address, int64_t lanes) const {
+  return convertToF32(b, b.load(address, /*stride=*/1, {lanes}), filterType);
 }

@@ -45,6 +45,9 @@ public:
   /// Counts in taps from the first pixel that `run` reads.
   Pixel getPixel(const Run &run, IndexLike row, IndexLike column) const;
 
+  /// Loads a vector of the filter as f32.
+  mlir::Value loadFilter(Address address, int64_t lanes) const;
+
   /// Emits `body` for each vector of outputs in the panel at `first`.
   void forEachVector(Index first, int64_t lanes,
                      llvm::function_ref<void(Index, Lanes)> body) const;
@@ -61,6 +64,7 @@ public:
   Loop planes;
   /// The first element of the filter.
   Address filter;
+  DType filterType;
   Index count;
 
 private:

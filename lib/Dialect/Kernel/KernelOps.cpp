@@ -335,6 +335,9 @@ LogicalResult WinogradOp::verify() {
     return emitOpError(
         "needs a static filter, and a static number of channels");
   latebind::WinogradLayout layout(*this);
+  if (getHalves().has_value() == filter.getElementType().isF32() ||
+      (getHalves() && layout.panel.isTransformed))
+    return emitOpError("needs `halves` just for taps of i16");
   if (filter.getShape().drop_front() != ArrayRef(layout.getPanelShape()))
     return emitOpError("needs panels of the shape [")
            << layout.getPanelShape() << "] in its filter";

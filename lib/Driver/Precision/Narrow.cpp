@@ -276,7 +276,8 @@ FailureOr<std::vector<Agreement>> Narrowing::compareOutputs() {
     for (const TensorInfo &output : entry.outputs)
       agreements.emplace_back(interface.entries.size() == 1
                                   ? output.name
-                                  : entry.name + ", " + output.name);
+                                  : entry.name + ", " + output.name,
+                              calibrated.contains(number));
     for (const Call &call : calls) {
       if (call.entry != number)
         continue;

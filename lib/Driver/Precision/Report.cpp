@@ -65,8 +65,9 @@ double Agreement::getCosine() const {
 }
 
 bool Agreement::hasCollapsed(Precision precision) const {
+  // On noise, a model's choices are close calls that any rounding changes.
   if (floats == 0)
-    return choices >= kMinJudgedChoices &&
+    return hasRealInputs && choices >= kMinJudgedChoices &&
            equalChoices < choices * kMinEqualShare;
   double least = precision == Precision::Int4 ? kMinNibbleCosine : kMinCosine;
   // The cosine alone would overlook an output of another size.

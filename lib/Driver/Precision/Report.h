@@ -12,7 +12,8 @@ namespace latebind {
 /// How close one output stays to that of the float model, over several calls.
 class Agreement {
 public:
-  explicit Agreement(std::string name) : name(std::move(name)) {}
+  Agreement(std::string name, bool hasRealInputs)
+      : name(std::move(name)), hasRealInputs(hasRealInputs) {}
 
   void add(const StoredTensor &exact, const StoredTensor &narrow);
   /// Whether the output is no longer of any use, by the standard of
@@ -24,6 +25,7 @@ private:
   double getCosine() const;
 
   std::string name;
+  bool hasRealInputs;
   /// The sums of the products of the two, and of the squares of each.
   double both = 0, exactEnergy = 0, narrowEnergy = 0;
   double largestDifference = 0;

@@ -339,7 +339,8 @@ def Kernel_WinogradOp : Kernel_FusedOp<"winograd"> {
     `filter` has the weights as they were given, but in the order
     `[panel][block of the depth][tap][step][output]`, and zeros where any of
     those is not full. The op transforms them as it goes, unless the taps are
-    followed by the transformed weights of each point.
+    followed by the transformed weights of each point. A filter of `i16` holds the
+    bits of `halves`, and is never stored transformed.
 
     Each thread takes `block_tiles` tiles at a time through all the steps, in
     its own row of `scratch`. What `scratch` holds before and after is undefined.
@@ -359,7 +360,7 @@ def Kernel_WinogradOp : Kernel_FusedOp<"winograd"> {
     } -> tensor<?x8x8x64xf32>
     ```
   }];
-  let arguments = (ins AnyShaped:$image, Kernel_Floats<5>:$filter,
+  let arguments = (ins AnyShaped:$image, Kernel_Shaped<5, [F32, I16]>:$filter,
                        Kernel_Shaped<0, [I32]>:$wild, Index:$top, Index:$left,
                        Kernel_Floats<2>:$scratch,
                        Variadic<AnyShaped>:$extras, AnyShaped:$init,
@@ -368,10 +369,11 @@ def Kernel_WinogradOp : Kernel_FusedOp<"winograd"> {
                        Kernel_WinogradAxisAttr:$across,
                        ConfinedAttr<I64Attr, [IntPositive]>:$block_tiles,
                        DefaultValuedAttr<ConfinedAttr<I64Attr, [IntPositive]>,
-                                         "1">:$planes);
+                                         "1">:$planes,
+                       OptionalAttr<TypeAttrOf<AnyTypeOf<[F16, BF16]>>>:$halves);
   let assemblyFormat = [{
     `down` $down `across` $across (`planes` $planes^)?
-    `block_tiles` $block_tiles
+    `block_tiles` $block_tiles (`halves` $halves^)?
     `ins` `(` $image `,` $filter `:` type($image) `,` type($filter) `)`
     `wild` `(` $wild `:` type($wild) `)`
     `padding` ` ` `[` $top `,` $left `]`

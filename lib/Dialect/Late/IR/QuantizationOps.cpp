@@ -2,6 +2,7 @@
 
 #include "latebind/Dialect/Late/IR/LateOps.h"
 #include "latebind/Shape/NeuralRules.h"
+#include "latebind/Support/Levels.h"
 
 using namespace mlir;
 using namespace latebind;
@@ -39,14 +40,12 @@ InferredFacts GroupedMatmulOp::inferFacts(ShapeSolver &solver,
 }
 
 bool GroupedMatmulOp::hasKernel() {
-  // The kernel keeps some rows of the input on the stack.
-  constexpr int64_t kMaxDepth = 1 << 15, kMaxUnroundedDepth = 12 << 10;
   TensorType input = getInput().getType();
   int64_t depth = input.hasRank() ? input.getShape().back() : 0;
   return getWeights().getDefiningOp<ConstantOp>() &&
          getScales().getDefiningOp<ConstantOp>() &&
          getWeights().getType().getNumElements() > 0 && depth > 0 &&
-         depth <= (getRoundsInput() ? kMaxDepth : kMaxUnroundedDepth);
+         depth <= kMaxGroupedDepth / (getRoundsInput() ? 1 : 3);
 }
 
 InferredFacts WideningMatmulOp::inferFacts(ShapeSolver &solver,

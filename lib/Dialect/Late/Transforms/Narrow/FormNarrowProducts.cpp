@@ -79,6 +79,7 @@ private:
   /// The last value of the model that has been taken in. For each column, it is
   /// `(sum + offset) * scale + bias`.
   Value last;
+  SmallVector<Value, 2> absorbed;
   std::vector<float> scales, biases;
   std::vector<int64_t> offsets;
 };
@@ -108,7 +109,7 @@ void Rescaling::absorbBias(int64_t room) {
       (scales.size() > 1 &&
        bias.getShapedType().getShape().back() != bias.getNumElements()))
     return;
-  last = add;
+  absorbed.push_back(std::exchange(last, add));
   biases = readNumbers<float>(bias);
   std::vector<int64_t> whole = offsets;
   for (auto [offset, real, scale] : llvm::zip_equal(whole, biases, scales)) {
@@ -127,7 +128,7 @@ QuantizeOp Rescaling::absorbQuantizer() {
   auto op = findOnlyReader<QuantizeOp>(last);
   if (!op || !isUniform(op))
     return nullptr;
-  last = op;
+  absorbed.push_back(std::exchange(last, op));
   for (float &number : llvm::concat<float>(scales, biases))
     number /= *readScalar(op.getScale());
   return op;
@@ -144,6 +145,10 @@ void Rescaling::finish(Tensor sums, std::optional<Tensor> inputScale,
     absorbBias(room);
     quantizer = absorbQuantizer();
   }
+
+  // A bias that is not exact anyway can take the offset with it.
+  for (auto [bias, offset, scale] : llvm::zip(biases, offsets, scales))
+    bias = float(bias + double(std::exchange(offset, 0)) * scale);
 
   Tensor result = sums;
   if (llvm::any_of(offsets, [](int64_t offset) { return offset != 0; }))
@@ -163,6 +168,11 @@ void Rescaling::finish(Tensor sums, std::optional<Tensor> inputScale,
                       {{low, high}});
   }
   b.replace(last, result);
+  // A query of a size would keep the float product alive.
+  for (Value value : absorbed)
+    value.replaceUsesWithIf(sums.getValue(), [](OpOperand &use) {
+      return isa<DimOp, ShapeOp>(use.getOwner());
+    });
 }
 
 /// Products of bytes are exact in f32, and a depthwise convolution has so few

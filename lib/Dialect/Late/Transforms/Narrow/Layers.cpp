@@ -3,6 +3,7 @@
 #include "Layers.h"
 
 #include "latebind/Dialect/Late/Transforms/Precision.h"
+#include "latebind/Support/Levels.h"
 #include "latebind/Support/Locations.h"
 
 #include "llvm/Support/Regex.h"
@@ -13,6 +14,8 @@ using namespace latebind::late;
 
 /// A smaller or shallower layer gains nothing.
 static constexpr int64_t kMinWeights = 512, kMinDepth = 16;
+/// A table gains only in size.
+static constexpr int64_t kMinTableWeights = 1 << 14;
 /// The most that a layer may lose. Those of 4 bits usually lose a tenth.
 static constexpr double kMaxLoss = 0.1, kMaxNibbleLoss = 0.25;
 
@@ -42,7 +45,13 @@ std::optional<Columns> late::getLayerColumns(Operation *op) {
   return Columns{table.getDimSize(0), table.getDimSize(1), /*areRows=*/true};
 }
 
-bool late::isDense(Operation *op) {
+bool late::suitsGroups(Operation *op, Precision precision) {
+  // The kernel has room for fewer rows the deeper they are. Bytes have another
+  // kernel, which is faster than one with fewer than four rows.
+  constexpr int64_t kMaxByteDepth = 10 << 10;
+  if (getLayerColumns(op)->depth >
+      (precision == Precision::Int4 ? kMaxGroupedDepth : kMaxByteDepth))
+    return false;
   auto conv = dyn_cast<ConvOp>(op);
   if (!conv)
     return isa<MatmulOp>(op);
@@ -101,7 +110,8 @@ static bool isLayer(Operation *op) {
     return false;
   ElementsAttr weights = getLayerWeights(op);
   if (!weights || !weights.getElementType().isF32() ||
-      weights.getNumElements() < kMinWeights)
+      weights.getNumElements() <
+          (isa<GatherOp>(op) ? kMinTableWeights : kMinWeights))
     return false;
   std::optional<Columns> columns = getLayerColumns(op);
   return columns && columns->depth >= kMinDepth;
@@ -123,7 +133,8 @@ FailureOr<std::vector<Layer>> late::findLayers(ModuleOp module,
   });
   for (Layer &layer : layers)
     if (precision == Precision::Int4 &&
-        (!isDense(layer.op) || tables.contains(getLayerWeights(layer.op))))
+        (!suitsGroups(layer.op, precision) ||
+         tables.contains(getLayerWeights(layer.op))))
       layer.precision = Precision::Int8;
 
   Location nowhere = UnknownLoc::get(module.getContext());

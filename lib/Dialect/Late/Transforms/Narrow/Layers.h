@@ -5,15 +5,17 @@
 
 #include "Operands.h"
 
+#include "latebind/Support/Precision.h"
+
 namespace latebind::late {
 
 /// These take the op of a `Layer`. The rows of a table count as its columns.
 mlir::ElementsAttr getLayerWeights(mlir::Operation *op);
 std::optional<Columns> getLayerColumns(mlir::Operation *op);
 
-/// Whether `op` multiplies the last dim of its input by a matrix, and does
-/// nothing else.
-bool isDense(mlir::Operation *op);
+/// Whether `op` only multiplies the last dim of its input by a matrix, and is
+/// not too deep for a `late.grouped_matmul`.
+bool suitsGroups(mlir::Operation *op, Precision precision);
 
 } // namespace latebind::late
 

@@ -28,14 +28,14 @@ static constexpr float kUnsignedLevels = 255;
 /// Whether the layer becomes a grouped product, or a lookup in such weights.
 static bool hasRows(const Layer &layer) {
   return isa<GatherOp>(layer.op) || layer.precision == Precision::Int4 ||
-         (isDense(layer.op) && !layer.inputRange);
+         (suitsGroups(layer.op, layer.precision) && !layer.inputRange);
 }
 
 const Rounded &LayerLowering::round(const Layer &layer) {
   ElementsAttr weights = getLayerWeights(layer.op);
   Columns columns = *getLayerColumns(layer.op);
   bool isHalf = layer.precision < Precision::Int8;
-  int reading = isHalf ? 0 : hasRows(layer) ? 1 + columns.areRows : 3;
+  int reading = isHalf ? 0 : 1 + columns.areRows + 2 * hasRows(layer);
   Rounded &rounded =
       cache[{weights.getAsOpaquePointer(), layer.precision, reading}];
   if (rounded.weights)
@@ -47,7 +47,7 @@ const Rounded &LayerLowering::round(const Layer &layer) {
   if (layer.precision == Precision::Int4)
     return rounded = roundToNibbleRows(weights, columns);
   return rounded = hasRows(layer) ? roundToByteRows(weights, columns)
-                                  : roundFilter(weights, columns);
+                                  : roundInPlace(weights, columns);
 }
 
 void LayerLowering::weigh(MutableArrayRef<Layer> layers) {
@@ -79,12 +79,13 @@ static bool isNeverNegative(Value value) {
          readScalar(value).value_or(-1) >= 0;
 }
 
-/// Returns the nearest levels to `x`, with a scale for each image. If an image
-/// has an element that is not finite, so is its scale.
-static Tensor roundEachImage(Replacer &b, Tensor x) {
+/// Returns the nearest levels to `x`, with a scale for each slice of the dims
+/// from `firstAxis` on. If a slice has an element that is not finite, so is its
+/// scale.
+static Tensor roundEachSlice(Replacer &b, Tensor x, int64_t firstAxis) {
   bool isUnsigned = isNeverNegative(x.getValue());
   Tensor peak = reduce(Reduction::Max, isUnsigned ? x : abs(x),
-                       llvm::to_vector(llvm::seq<int64_t>(1, x.getRank())),
+                       llvm::to_vector(llvm::seq(firstAxis, x.getRank())),
                        /*keepDims=*/true);
   peak = maximum(peak, kLeastPeak);
   float levels = isUnsigned ? kUnsignedLevels : kPeakLevel;
@@ -124,8 +125,9 @@ Value LayerLowering::buildBeside(const Layer &layer, Operation *op) {
         dequantize(levels, gather(scales, b.wrap(lookup.getIndices())), zero));
   }
   if (!hasRows(layer)) {
-    x = layer.inputRange ? roundWithinRange(b, x, *layer.inputRange)
-                         : roundEachImage(b, x);
+    x = layer.inputRange
+            ? roundWithinRange(b, x, *layer.inputRange)
+            : roundEachSlice(b, x, layer.isConvolution() ? 1 : x.getRank() - 1);
     return finish(repeat(b, op, x, dequantize(weights, scales, zero)));
   }
 

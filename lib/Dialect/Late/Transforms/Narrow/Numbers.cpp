@@ -46,7 +46,7 @@ bool late::onlyRearranges(Operation *op) {
 void late::eraseUnused(Operation *root) {
   root->walk<WalkOrder::PostOrder, ReverseIterator>(
       [](ShapeRuleOpInterface op) {
-        if (op->use_empty())
+        if (isOpTriviallyDead(op))
           op->erase();
       });
 }

@@ -67,7 +67,8 @@ Rounded late::roundToHalves(ElementsAttr weights, DType dtype) {
                              : roundEach<BFloat16>(weights, dtype);
 }
 
-/// Puts the levels where `layout` says. If a filter's `channels` are given,
+/// Puts the levels where `layout` says. If the last dim of the depth has
+/// `channels`,
 /// the levels are kept small enough for sums of 16 bits.
 static Rounded roundToBytes(ElementsAttr weights, const Columns &columns,
                             const Columns &layout,
@@ -105,8 +106,11 @@ Rounded late::roundToByteRows(ElementsAttr weights, const Columns &columns) {
                       {columns.count, 1});
 }
 
-Rounded late::roundFilter(ElementsAttr weights, const Columns &columns) {
+Rounded late::roundInPlace(ElementsAttr weights, const Columns &columns) {
   ArrayRef<int64_t> shape = weights.getShapedType().getShape();
+  if (columns.areRows)
+    return roundToBytes(weights, columns, columns, shape.back(), shape,
+                        {columns.count, 1});
   return roundToBytes(weights, columns, columns, shape.end()[-2], shape,
                       columns.count);
 }

@@ -21,9 +21,9 @@ Rounded roundToHalves(mlir::ElementsAttr weights, DType dtype);
 Rounded roundToByteRows(mlir::ElementsAttr weights, const Columns &columns);
 Rounded roundToNibbleRows(mlir::ElementsAttr weights, const Columns &columns);
 
-/// Keeps the shape of a convolution's filter, and gives a vector of scales.
-/// They are large enough that every CPU can use its fastest kernel.
-Rounded roundFilter(mlir::ElementsAttr weights, const Columns &columns);
+/// Keeps the shape, and gives scales that broadcast to it. They are large
+/// enough that every CPU can use its fastest kernel.
+Rounded roundInPlace(mlir::ElementsAttr weights, const Columns &columns);
 
 } // namespace latebind::late
 
