@@ -106,10 +106,11 @@ GroupedEmitter::GroupedEmitter(kernel::GroupedMatmulOp op,
   if (!microKernel)
     microKernel = findMicroKernel({DType::U8, DType::I8, DType::I32}, target,
                                   /*shortSteps=*/1);
-  // A strip has an eighth of the registers, in whole panels.
+  // A strip has an eighth of the registers, in a power of two of panels.
   int64_t panels = std::min(op.getWeights().getType().getDimSize(0),
                             target.vectorRegisters / 8 * lanes / kPanelWidth);
-  vectors = std::max<int64_t>(panels, 1) * kPanelWidth / lanes;
+  vectors = int64_t(llvm::bit_floor<uint64_t>(std::max<int64_t>(panels, 1))) *
+            kPanelWidth / lanes;
   int64_t unpacked = op.getBits() == 4 || !op.getRoundsInput() ? vectors : 0;
   tallest = std::min(
       microKernel->tile.getRows(vectors, target.vectorRegisters - unpacked),
