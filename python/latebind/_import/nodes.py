@@ -73,6 +73,8 @@ class Node:
     seen: set[str] = field(default_factory=set)
     # Whether it works on a list whose pieces may differ in shape.
     has_uneven_list: bool = False
+    # Why it cannot be translated, if that is known before its operands are.
+    problem: str = ""
 
     def __getitem__(self, attribute: str) -> Any:
         self.seen.add(attribute)

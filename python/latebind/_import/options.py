@@ -1,10 +1,16 @@
 """The flags that say which part of a model to import."""
 
+import contextlib
+import json
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
+
+from .._core import dtypes
+from .._core.arrays import Array
 from .._core.files import PathLike
 from .._core.shapes import Dims, Size
 
@@ -34,7 +40,7 @@ class Flags:
                 raise ValueError(f"--{name.replace('_', '-')} {reason}")
 
     def refuse_saved_model_flags(self) -> None:
-        self.refuse(["signature"], "is only for a SavedModel")
+        self.refuse(["signature"], "is only for a SavedModel or a LiteRT file")
 
     def refuse_onnx_flags(self) -> None:
         self.refuse(["state", "cache_length"], "is only for an ONNX file")
@@ -103,3 +109,27 @@ def read_options(flags: Flags) -> Options:
         flags.trust_code,
         Path(flags.custom_objects) if flags.custom_objects else None,
     )
+
+
+def parse_value(name: str, text: str, dtype: str) -> Array:
+    """Reads the value of a --set flag. Only a float may be rounded."""
+    with contextlib.suppress(ValueError, RecursionError):
+        given = np.array(json.loads(text.lower()))
+        if given.dtype.kind in "biuf" and any(dtype == x.name for x in dtypes.ALL):
+            kind = dtypes.as_dtype(dtype)
+            value = given.astype(kind.numpy)
+            is_kept = (
+                np.isfinite(value) == np.isfinite(given) if kind.is_floating else value == given
+            )
+            if is_kept.all():
+                return value
+    raise ValueError(f"--set {name}: '{text}' is not a value of {dtype}")
+
+
+def name_batch(shapes: list[list[Size]], has_one_batch: bool) -> None:
+    """Dims with one name must be equal, which the first dims of several inputs need not be."""
+    unnamed = [dims for dims in shapes if dims[:1] == [None]]
+    is_taken = any("batch" in dims for dims in shapes)
+    if has_one_batch or (len(unnamed) == 1 and not is_taken):
+        for dims in unnamed:
+            dims[0] = "batch"

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from .._core.files import PathLike
+from .litert.importer import is_litert
 from .onnx.model import is_onnx
 from .tensorflow.detect import detect, list_files
 
@@ -17,6 +18,8 @@ def _model_paths(model: Path) -> list[Path]:
         return [model, *list_external_files(model)]
     if file := detect(model):
         return [file.path, *filter(None, [file.checkpoint])]
+    if is_litert(model):
+        return [model]
     own_weights = find_own_weights(model)
     return [model, own_weights] if own_weights.name else [model]
 

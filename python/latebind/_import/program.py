@@ -7,6 +7,9 @@ from .._core.arrays import Array
 from .._core.shapes import Size
 from .nodes import Body, FileDType
 
+# The entry of a library that has only one.
+ENTRY_NAME = "predict"
+
 
 class Parameter(NamedTuple):
     # The name of the node that it stands for, which messages cite.

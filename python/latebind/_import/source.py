@@ -12,6 +12,7 @@ from .._core.files import PathLike
 from .._core.weights import Weights
 from .check.checked import Original
 from .format import Importer
+from .litert.importer import LiteRtImporter, is_litert
 from .onnx.model import OnnxModel, is_onnx
 from .options import Flags
 from .stages import import_model
@@ -23,7 +24,7 @@ from .weights import open_weights, read_named
 if TYPE_CHECKING:
     from .._compiler import Model
 
-IMPORTED_FORMATS = "an ONNX file, a SavedModel, a checkpoint, a frozen graph or a Keras file"
+IMPORTED_FORMATS = "an ONNX, LiteRT or Keras file, a SavedModel, a checkpoint or a frozen graph"
 
 
 @dataclass
@@ -44,6 +45,8 @@ def find_importer(model: PathLike | Borrowed) -> Importer[Any, Any] | None:
     """Asks each format for the model. Returns None for one that the compiler reads itself."""
     if file := detect(model if isinstance(model, Borrowed) else Path(model)):
         return TensorFlowImporter(file)
+    if not isinstance(model, Borrowed) and is_litert(Path(model)):
+        return LiteRtImporter(Path(model))
     return None
 
 

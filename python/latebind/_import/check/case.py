@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from ..._core.arrays import Array
-from .elements import Comparison
+from .elements import CoarseComparison, Comparison
 from .library import Library
 from .reference import Arrays, Call, Reference, Rejected, TimedOut
 
@@ -59,6 +59,7 @@ class Case:
         # Generous, since a library is timed out only so that the command ends.
         self._limit = 20 + 100 * self.seconds
 
+        steps = reference.traits().steps
         self.results: list[Result] = []
         self._places: list[tuple[int, str]] = []
         for index, outputs in enumerate(self._run_library(resets=True)):
@@ -71,7 +72,11 @@ class Case:
                     if may_keep_ones(output)
                     else outputs[name]
                 )
-                self.results.append(Result(calls[index], output, Comparison(got, want)))
+                step = steps.get(output)
+                comparison = (
+                    Comparison(got, want) if step is None else CoarseComparison(got, want, step)
+                )
+                self.results.append(Result(calls[index], output, comparison))
                 self._places.append((index, name))
         self._explain_differences()
 

@@ -13,6 +13,10 @@ _ABSOLUTE = 1e-5
 _NOISE_FACTOR = 10
 # An element that only noise excuses by more than this share of the others was not compared.
 _BLURRED = 1e-2
+# Rounding moves a quantized model's results by far more, so both of these are stricter for it.
+_COARSE_NOISE_FACTOR = 2
+# The share is then of how far the output's elements lie from their mean.
+_COARSE_BLURRED = 0.5
 
 
 def gaps(a: Array, b: Array) -> Array:
@@ -131,3 +135,30 @@ class Comparison:
             f"{got.flat[worst]!s} and not {want.flat[worst]!s}. Of its {want.size:,} elements, "
             f"{self.faults:,} {'is' if self.faults == 1 else 'are'} wrong."
         )
+
+
+class CoarseComparison(Comparison):
+    """For an output of a quantized model, whose levels are `step` apart.
+
+    An element may differ by a level, and by a few times as much as noise has moved it. A few runs
+    may by chance leave one element still, so each also has the benefit of the others' movement.
+    """
+
+    def __init__(self, got: Array, want: Array, step: float) -> None:
+        super().__init__(got, want)
+        self._leeway = self.allowed + step
+        self.unexplained &= self.gaps > self._leeway
+        self._moved = np.zeros(want.shape)
+
+    def note_noisy(self, noisy: Array) -> None:
+        if noisy.shape != self.want.shape or not self.has_shape:
+            super().note_noisy(noisy)
+            return
+        self._moved = np.maximum(self._moved, _magnitudes(gaps(noisy, self.want)))
+        typical = np.sqrt(np.square(self._moved).sum() / max(self._moved.size, 1))
+        reach = self._leeway + _COARSE_NOISE_FACTOR * np.maximum(self._moved, typical)
+        excused = self.unexplained & (self.gaps <= reach)
+        self.unexplained &= ~excused
+        if excused.any():
+            spread = np.where(np.isfinite(self.want), self.want, 0).std()
+            self.borderline |= excused & (self.gaps > self._leeway + _COARSE_BLURRED * spread)

@@ -1,6 +1,6 @@
 """What the check needs from a framework."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple, Protocol
 
 from ..._core.arrays import Array
@@ -25,6 +25,9 @@ class Traits(NamedTuple):
     is_loose_on_nan: bool
     # What the framework had to take from Latebind on trust, if anything.
     caveat: str = ""
+    # For a quantized model, the outputs that its coarse rounding moves, by entry and name. Each has
+    # the distance between its own levels, which is 0 if it is not quantized itself.
+    steps: Mapping[tuple[str, str], float] = {}
 
 
 class Rejected(Exception):

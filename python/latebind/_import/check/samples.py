@@ -217,13 +217,14 @@ class Sampler:
     def _integer_range(
         info: TensorInfo, recipe: Recipe, shapes: list[list[int]]
     ) -> tuple[int, int]:
-        """Integers are most often pixels, counts, masks, lengths or the size of the batch."""
+        """Integers are most often levels, counts, masks, lengths or the size of the batch."""
         batch, length = (*max(shapes, key=len), recipe.batch, recipe.length)[:2]
-        is_pixel = info.dtype == "uint8"
+        limits = np.iinfo(info.dtype)
+        is_level = info.dtype in ("uint8", "int8", "int16")
         return {
-            "small": (0, 255) if is_pixel else (1, 6),
+            "small": (limits.min, limits.max) if is_level else (1, 6),
             "bits": (0, 1),
             "batch": (batch, batch),
             "length": (length, length),
-            "signed": (0, 9) if is_pixel else (-9, 9),
+            "signed": (0, 9) if limits.min == 0 else (-9, 9),
         }[recipe.integers]

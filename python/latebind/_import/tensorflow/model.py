@@ -7,9 +7,6 @@ from typing import Any, Protocol
 
 from ..._core.arrays import Array
 
-# The entry of a library that has only one.
-ENTRY_NAME = "predict"
-
 
 @dataclass
 class Signature:

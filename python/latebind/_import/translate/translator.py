@@ -98,6 +98,8 @@ class _Translator:
         return [values.get(tensor) for tensor in body.results]
 
     def _run_node(self, node: Node, operands: list[Value], wanted: list[int]) -> Sequence[Value]:
+        if node.problem:
+            raise Unsupported(node.problem)
         refuse_xla_draws(node)
         if node.op in CONTROL_FLOW:
             return CONTROL_FLOW[node.op](self.run, node, operands, wanted)

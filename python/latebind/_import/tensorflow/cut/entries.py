@@ -2,25 +2,22 @@
 
 import dataclasses
 import difflib
-import json
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-import numpy as np
 import tensorflow as tf
 
-from ...._core.arrays import Array
 from ...._core.shapes import Size
 from ...errors import ChoiceNeeded, listing
 from ...nodes import PLACEHOLDER_OPS
-from ...options import Options
-from ...values import NUMERIC_DTYPES
+from ...options import Options, name_batch, parse_value
+from ...program import ENTRY_NAME
 from .. import protos
 from ..handover import stated_shape
 from ..inline import inline_calls
-from ..model import ENTRY_NAME, LoadedModel, Signature
+from ..model import LoadedModel, Signature
 from ..protos import full_name, index_of, node_of
 from ..soundness import check_node
 from ..state import Writers
@@ -55,19 +52,6 @@ class Cut:
 
 def variables_of(cuts: Iterable[Cut]) -> list[Any]:
     return list({node.name: node for cut in cuts for node in protos.variables(cut.graph)}.values())
-
-
-def _parse_value(text: str, dtype: tf.DType) -> Array | None:
-    """Only a float may be rounded."""
-    try:
-        given = np.array(json.loads(text.lower()))
-    except (ValueError, RecursionError):
-        return None
-    if given.dtype.kind not in "biuf" or dtype.name not in NUMERIC_DTYPES:
-        return None
-    value = given.astype(dtype.as_numpy_dtype)
-    is_kept = np.isfinite(value) == np.isfinite(given) if dtype.is_floating else value == given
-    return value if is_kept.all() else None
 
 
 class _Tensors:
@@ -135,8 +119,7 @@ class _Tensors:
 
     def constant(self, tensor: str, name: str, text: str) -> Any:
         node, dtype = self.source(tensor, "Const"), self.dtype(tensor)
-        if (value := _parse_value(text, dtype)) is None:
-            raise ValueError(f"--set {name}: '{text}' is not a value of {dtype.name}")
+        value = parse_value(name, text, dtype.name)
         node.attr["value"].tensor.CopyFrom(tf.make_tensor_proto(value))
         return node
 
@@ -195,15 +178,6 @@ def _find_updates(tensors: _Tensors, choices: Sequence[_Choice]) -> list[list[st
         [name for name in updates if name in runs and name not in has]
         for runs, has in zip(served, needed, strict=True)
     ]
-
-
-def _name_batch(shapes: list[list[Size]], has_one_batch: bool) -> None:
-    """Dims with one name must be equal, which the first dims of several inputs need not be."""
-    unnamed = [dims for dims in shapes if dims[:1] == [None]]
-    is_taken = any("batch" in dims for dims in shapes)
-    if has_one_batch or (len(unnamed) == 1 and not is_taken):
-        for dims in unnamed:
-            dims[0] = "batch"
 
 
 def _all_inputs(tensors: _Tensors, choice: _Choice, updates: list[str]) -> dict[str, str]:
@@ -281,5 +255,5 @@ def cut_model(model: LoadedModel, options: Options) -> list[Cut]:
     entries = zip(signatures, choices, _find_updates(tensors, choices), strict=True)
     cuts = [_cut(name, tensors, choice, updates, options) for name, choice, updates in entries]
     for cut in cuts:
-        _name_batch([source.dims for source in cut.inputs.values()], model.has_one_batch)
+        name_batch([source.dims for source in cut.inputs.values()], model.has_one_batch)
     return cuts

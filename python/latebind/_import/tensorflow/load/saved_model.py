@@ -11,7 +11,8 @@ from typing import Any
 from tensorflow.core.protobuf import saved_model_pb2
 
 from ...errors import listing
-from ..model import ENTRY_NAME, LoadedModel, Signature
+from ...program import ENTRY_NAME
+from ..model import LoadedModel, Signature
 from ..protos import by_name, fill_tables_first, full_name, upstream
 from ..soundness import check_tensors, is_sound_graph
 from .loaders import SavedModelLoader

@@ -9,7 +9,8 @@ from tensorflow.python.autograph.core import ag_ctx
 
 from ....._core.arrays import Array
 from ....._core.shapes import Dims
-from ...model import ENTRY_NAME, LiveModel, LoadedModel, Signature, cause
+from ....program import ENTRY_NAME
+from ...model import LiveModel, LoadedModel, Signature, cause
 from ...protos import by_name, constant, fill_tables_first
 from .call import Function, has_incidental_batch, ways_to_call
 from .cut import LayerCut

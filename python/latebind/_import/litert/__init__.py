@@ -1,0 +1,1 @@
+"""LiteRT's .tflite files. Only `schema`, `load` and `check` need LiteRT to be installed."""

@@ -1,0 +1,1 @@
+"""Runs a model in LiteRT's interpreter, for the check."""

@@ -1,0 +1,75 @@
+"""Makes a file whose signatures are the entries that were compiled."""
+
+import copy
+from dataclasses import dataclass
+from typing import Any
+
+import flatbuffers
+import numpy as np
+
+from ...._core.arrays import Array
+from ..cut import Cut
+from ..model import IDENTIFIER
+from ..schema import get_bytes, listed, schema, unpack
+
+
+@dataclass
+class Route:
+    """A `Cut` as places in the file, with none of the values that the importer has read."""
+
+    graph: int
+    inputs: dict[str, int]
+    constants: dict[int, Array]
+    outputs: dict[str, int]
+    operators: list[int]
+
+    @staticmethod
+    def of(cut: Cut) -> "Route":
+        return Route(
+            cut.signature.graph.index,
+            {name: x.index for name, x in cut.inputs.items()},
+            {x.index: value for x, value in cut.constants.items()},
+            {name: x.index for name, x in cut.outputs.items()},
+            [x.index for x in cut.operators],
+        )
+
+
+def _cut_graph(model: Any, route: Route) -> None:
+    graph = model.subgraphs[route.graph]
+    graph.inputs, graph.outputs = list(route.inputs.values()), list(route.outputs.values())
+    graph.operators = [graph.operators[i] for i in route.operators]
+    for operator in graph.operators:
+        operator.outputs = listed(operator.outputs)
+        # One that is needed for another of its outputs must not overwrite what is given.
+        for position, index in enumerate(operator.outputs):
+            if index in graph.inputs or index in route.constants:
+                operator.outputs[position] = len(graph.tensors)
+                graph.tensors.append(copy.copy(graph.tensors[index]))
+    for index, value in route.constants.items():
+        tensor = graph.tensors[index]
+        tensor.shape, tensor.shapeSignature = list(value.shape), None
+        tensor.buffer = len(model.buffers)
+        model.buffers.append(schema.BufferT())
+        model.buffers[-1].data = np.frombuffer(value.tobytes(), np.uint8)
+
+
+def rewrite(data: bytes, routes: dict[str, Route]) -> bytes:
+    model = unpack(data)
+    for buffer in listed(model.buffers):
+        if buffer.offset:
+            buffer.data, buffer.offset, buffer.size = get_bytes(buffer, data), 0, 0
+    model.signatureDefs = []
+    for entry, route in routes.items():
+        _cut_graph(model, route)
+        inputs, outputs = (
+            [schema.TensorMapT(*item) for item in side.items()]
+            for side in (route.inputs, route.outputs)
+        )
+        model.signatureDefs.append(schema.SignatureDefT(inputs, outputs, entry, route.graph))
+    for operator in (x for graph in model.subgraphs for x in listed(graph.operators)):
+        # With a seed, every run would draw the same numbers, and none would seem to be random.
+        if isinstance(operator.builtinOptions, schema.RandomOptionsT):
+            operator.builtinOptions = schema.RandomOptionsT()
+    builder = flatbuffers.Builder(len(data))
+    builder.Finish(model.Pack(builder), IDENTIFIER)
+    return bytes(builder.Output())

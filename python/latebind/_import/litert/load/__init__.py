@@ -1,0 +1,1 @@
+"""The load stage, from a file to a `LoadedModel`."""

@@ -1,0 +1,1 @@
+"""The structure stage, which spells each operator as a few nodes."""

@@ -1,0 +1,110 @@
+"""Arithmetic and reductions"""
+
+from .step import Step, computes_as, lowers, real_dtype
+
+computes_as(
+    {
+        "ABS": "Abs",
+        "ADD": "AddV2",
+        "ADD_N": "AddN",
+        "ATAN2": "Atan2",
+        "CEIL": "Ceil",
+        "COMPLEX_ABS": "ComplexAbs",
+        "COS": "Cos",
+        "DIV": "Div",
+        "EXP": "Exp",
+        "FLOOR": "Floor",
+        "FLOOR_DIV": "FloorDiv",
+        "FLOOR_MOD": "FloorMod",
+        "GREATER": "Greater",
+        "GREATER_EQUAL": "GreaterEqual",
+        "IMAG": "Imag",
+        "LESS": "Less",
+        "LESS_EQUAL": "LessEqual",
+        "LOG": "Log",
+        "LOGICAL_AND": "LogicalAnd",
+        "LOGICAL_NOT": "LogicalNot",
+        "LOGICAL_OR": "LogicalOr",
+        "MAXIMUM": "Maximum",
+        "MINIMUM": "Minimum",
+        "MUL": "Mul",
+        "NEG": "Neg",
+        "POW": "Pow",
+        "RANGE": "Range",
+        "REAL": "Real",
+        "RFFT2D": "RFFT2D",
+        "RIGHT_SHIFT": "RIGHT_SHIFT",
+        "ROUND": "Round",
+        "RSQRT": "Rsqrt",
+        "SCATTER_ND": "ScatterNd",
+        "SEGMENT_SUM": "SegmentSum",
+        "SIGN": "Sign",
+        "SIN": "Sin",
+        "SQRT": "Sqrt",
+        "SQUARE": "Square",
+        "SQUARED_DIFFERENCE": "SquaredDifference",
+        "STABLEHLO_ADD": "AddV2",
+        "STABLEHLO_MAXIMUM": "Maximum",
+        "STABLEHLO_MINIMUM": "Minimum",
+        "STABLEHLO_MULTIPLY": "Mul",
+        "SUB": "Sub",
+        "TOPK_V2": "TopKV2",
+        "UNSORTED_SEGMENT_MAX": "UnsortedSegmentMax",
+        "UNSORTED_SEGMENT_MIN": "UnsortedSegmentMin",
+        "UNSORTED_SEGMENT_PROD": "UnsortedSegmentProd",
+        "UNSORTED_SEGMENT_SUM": "UnsortedSegmentSum",
+    }
+)
+computes_as(
+    {
+        "MEAN": "Mean",
+        "REDUCE_ALL": "All",
+        "REDUCE_ANY": "Any",
+        "REDUCE_MAX": "Max",
+        "REDUCE_MIN": "Min",
+        "REDUCE_PROD": "Prod",
+        "SUM": "Sum",
+    },
+    keep_dims="keep_dims",
+)
+computes_as({"BUCKETIZE": "Bucketize"}, boundaries="boundaries")
+computes_as({"CUMSUM": "Cumsum"}, exclusive="exclusive", reverse="reverse")
+computes_as({"FAKE_QUANT": "FakeQuantWithMinMaxArgs"})
+
+
+@lowers("EQUAL", "NOT_EQUAL")
+def _equal(step: Step) -> list[str]:
+    op = "Equal" if step.operator.op == "EQUAL" else "NotEqual"
+    return step.compute(op, step.real_inputs(), incompatible_shape_error=True)
+
+
+@lowers("ARG_MAX", "ARG_MIN")
+def _position(step: Step) -> list[str]:
+    op = "ArgMax" if step.operator.op == "ARG_MAX" else "ArgMin"
+    return step.compute(op, step.real_inputs(), output_type=step.output.dtype)
+
+
+@lowers("CAST")
+def _cast(step: Step) -> list[str]:
+    return step.move("Cast", step.stored_inputs(), DstT=step.output.dtype)
+
+
+@lowers("QUANTIZE", "DEQUANTIZE", "DENSIFY")
+def _convert(step: Step) -> list[str]:
+    nodes, source, result = step.nodes, step.input(0), step.output
+    if nodes.origin(source).value is not None and step.operator.op != "QUANTIZE":
+        nodes.origins[result] = nodes.origin(source)
+    if step.operator.op == "DENSIFY":
+        return [nodes.stored(source)]
+    edge = nodes.real(source)
+    if real_dtype(source) != real_dtype(result):
+        edge = nodes.cast(edge, real_dtype(result))
+    return [nodes.to_stored(edge, result)]
+
+
+@lowers("RANDOM_UNIFORM", "RANDOM_STANDARD_NORMAL", "MULTINOMIAL")
+def _draw(step: Step) -> list[str]:
+    op = step.operator.op.title().replace("_", "")
+    step.rename({"seed": "seed", "seed2": "seed2"})
+    step.options["output_dtype" if op == "Multinomial" else "dtype"] = step.output.dtype
+    return step.compute(op, step.real_inputs())
