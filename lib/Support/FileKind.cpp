@@ -5,6 +5,10 @@
 #include "llvm/ADT/StringSwitch.h"
 
 llvm::StringRef latebind::guessFileKind(llvm::StringRef contents) {
+  // A flatbuffer's mark follows the offset of its root.
+  if (contents.substr(4).starts_with("TFL3"))
+    return "a LiteRT model, which only the Python command 'latebind compile' "
+           "reads";
   return llvm::StringSwitch<llvm::StringRef>(contents)
       .Case("", "empty")
       .StartsWith("version https://git-lfs",

@@ -1,4 +1,4 @@
-"""`compile`, for a Python model, a .mlir file, or an ONNX, TensorFlow or Keras file."""
+"""`compile`, for a Python model, a .mlir file, or an ONNX, LiteRT, TensorFlow or Keras file."""
 
 import contextlib
 import enum
@@ -88,7 +88,7 @@ def compile(
     """Compiles what `export` takes, a Keras or PyTorch model, or a path to a library.
 
     `inputs` binds dims, as in {"x": ["batch", 784]}. The other options are those of the command
-    `latebind compile`; from `outputs` on, they are for ONNX, TensorFlow and Keras files.
+    `latebind compile`; from `outputs` on, they are for the files of other frameworks.
     """
     from ._compiler import (
         Precision,

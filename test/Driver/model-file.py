@@ -29,6 +29,7 @@ for contents, message in [
     (b"// Nothing.\n", "no entry"),
     (text.decode().encode("utf-16"), "it is UTF-16 text"),
     (b"version https://git-lfs.github.com/spec/v1\n", "it is a Git LFS pointer"),
+    (b"\x1c\0\0\0TFL3", "it is a LiteRT model, which only the Python command 'latebind compile'"),
     (bytes(range(256)), "it is a binary file, not MLIR text: line 1 has a NUL byte"),
     (text[:-10], "model.mlir:"),
     (b"module {\n" * DEEP, "line 257 is nested more than 256 deep"),

@@ -54,7 +54,7 @@ def add_compile_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="REGEX",
         help="the layers and variables that stay as they are",
     )
-    title = "the check of an imported model against ONNX Runtime or TensorFlow"
+    title = "the check of an imported model against its own framework"
     add = parser.add_argument_group(title).add_mutually_exclusive_group().add_argument
     add("--no-verify", action="store_true", help="skip it")
     add("--verify-with", type=Path, metavar="FILE.npz", help="use these inputs, by name")

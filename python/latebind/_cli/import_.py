@@ -1,4 +1,4 @@
-"""Convert an ONNX, TensorFlow or Keras model to .mlir and .safetensors, which need no Python."""
+"""Convert another framework's model to .mlir and .safetensors, which need no Python."""
 
 import argparse
 import shlex

@@ -43,7 +43,8 @@ def add_source_arguments(parser: argparse.ArgumentParser, description: str) -> N
         action="append",
         default=[],
         metavar="KEY",
-        help="a SavedModel's signature (default: serving_default); repeat it for more entries",
+        help="a signature of a SavedModel (default: serving_default) or a LiteRT file (default: "
+        "all); repeat it for more entries",
     )
     add("--trust-code", action="store_true", help="run the Python code in a Keras file")
     add("--custom-objects", type=Path, metavar="FILE.py", help="defines a Keras model's own layers")

@@ -12,19 +12,18 @@ IDENTIFIER = b"TFL3"
 DETECTION_OP = "CUSTOM TFLite_Detection_PostProcess"
 
 
-@dataclass(frozen=True)
+@dataclass(unsafe_hash=True)
 class ElementType:
     name: str
-    # In bytes.
+    # In bytes. It is 0 for what is not a number.
     size: int
+
+    def __post_init__(self) -> None:
+        self.is_complex = self.name.startswith("complex")
 
     @staticmethod
     def of(array: Array) -> "ElementType":
         return ElementType(array.dtype.name, array.itemsize)
-
-    @property
-    def is_complex(self) -> bool:
-        return self.name.startswith("complex")
 
 
 FLOAT32 = ElementType("float32", 4)

@@ -20,6 +20,7 @@ _HINTS = (
     "quantized_bias_type",
     "in_data_type",
     "out_data_type",
+    "SrcT",
 )
 _RESOURCE = ElementType("resource", 0)
 
@@ -152,10 +153,10 @@ class NodeList:
         if quantization:
             grid = self.grid(tensor, quantization, axes)
             return self.add("DEQUANTIZE", [edge, *grid], FLOAT32, block=quantization.block)
-        return edge if tensor.dtype == given.dtype else self.cast(edge, given.dtype)
+        return self.cast(edge, tensor.dtype, given.dtype)
 
-    def cast(self, edge: str, dtype: FileDType) -> str:
-        return self.add("Cast", [edge], dtype, DstT=dtype)
+    def cast(self, edge: str, old: FileDType, new: FileDType) -> str:
+        return edge if old == new else self.add("Cast", [edge], new, SrcT=old, DstT=new)
 
     def scalar(self, edge: str, dtype: FileDType) -> str:
         """LiteRT takes any tensor of one element for a scalar."""

@@ -8,12 +8,10 @@ from ...program import Entry, Parameter, Program
 from .. import ops  # noqa: F401 (it adds LiteRT's own nodes to the table of translations)
 from ..cut import Cut
 from ..model import FileTensor, Graph, Operator
-from . import arithmetic, arrays, control, layers, recurrent
 from .nodes import NodeList, Shared
+from .rules import RULES
 from .state import State
-from .step import RULES, Step
-
-FAMILIES = (arithmetic, arrays, layers, recurrent, control)
+from .step import Step
 
 
 def _lower(step: Step) -> Sequence[str]:

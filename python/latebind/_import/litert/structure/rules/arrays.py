@@ -1,9 +1,9 @@
-"""Shapes, slices and rearrangements"""
+"""Shapes, slices and rearrangements."""
 
 import numpy as np
 
-from ..model import FLOAT32, ElementType, FileTensor
-from .step import ACTIVATION, Step, lowers, moves_as
+from ...model import FLOAT32, ElementType, FileTensor
+from ..step import ACTIVATION, Step, lowers, moves_as
 
 _MASKS = ("begin_mask", "end_mask", "ellipsis_mask", "new_axis_mask", "shrink_axis_mask")
 
@@ -128,10 +128,8 @@ def _gather(step: Step) -> list[str]:
         return nodes.add("GatherV2", [edge, *operands], dtype, batch_dims=batch_dims)
 
     rows, quantization = pick(nodes.stored(table), table.holder), table.quantization
-    if table.dtype == result.dtype:
-        return [rows]
-    if not quantization:
-        return [nodes.cast(rows, result.dtype)]
+    if not quantization or result.dtype != FLOAT32:
+        return [nodes.cast(rows, table.holder, result.dtype)]
     if quantization.scale.ndim and (axis or len(quantization.scale) == 1):
         return [pick(nodes.real(table), FLOAT32)]
     scale, zero_point = nodes.grid(table, quantization)

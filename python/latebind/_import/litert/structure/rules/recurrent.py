@@ -1,6 +1,6 @@
-"""Recurrent layers"""
+"""Recurrent layers."""
 
-from .step import Step, lowers, real_dtype
+from ..step import Step, lowers, real_dtype
 
 # The positions of the inputs that each operator reads its state from, and writes it back to.
 _STATES = {

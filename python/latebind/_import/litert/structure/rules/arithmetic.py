@@ -1,6 +1,6 @@
-"""Arithmetic and reductions"""
+"""Arithmetic and reductions."""
 
-from .step import Step, computes_as, lowers, real_dtype
+from ..step import Step, computes_as, lowers, real_dtype
 
 computes_as(
     {
@@ -86,7 +86,8 @@ def _position(step: Step) -> list[str]:
 
 @lowers("CAST")
 def _cast(step: Step) -> list[str]:
-    return step.move("Cast", step.stored_inputs(), DstT=step.output.dtype)
+    source = step.input(0)
+    return [step.nodes.cast(step.nodes.stored(source), source.holder, step.output.dtype)]
 
 
 @lowers("QUANTIZE", "DEQUANTIZE", "DENSIFY")
@@ -96,9 +97,7 @@ def _convert(step: Step) -> list[str]:
         nodes.origins[result] = nodes.origin(source)
     if step.operator.op == "DENSIFY":
         return [nodes.stored(source)]
-    edge = nodes.real(source)
-    if real_dtype(source) != real_dtype(result):
-        edge = nodes.cast(edge, real_dtype(result))
+    edge = nodes.cast(nodes.real(source), real_dtype(source), real_dtype(result))
     return [nodes.to_stored(edge, result)]
 
 

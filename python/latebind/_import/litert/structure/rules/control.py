@@ -1,7 +1,7 @@
-"""Control flow and variables"""
+"""Control flow and variables."""
 
-from ...nodes import Unsupported
-from .step import Step, lowers, moves_as
+from ....nodes import Unsupported
+from ..step import Step, lowers, moves_as
 
 moves_as({"ASSIGN_VARIABLE": "AssignVariableOp", "READ_VARIABLE": "ReadVariableOp"})
 

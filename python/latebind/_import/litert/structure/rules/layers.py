@@ -1,11 +1,12 @@
-"""Layers and activations"""
+"""Layers and activations."""
 
 import numpy as np
 
-from ...._core.arrays import Array
-from ..model import DETECTION_OP, FLOAT32, FileTensor, Quantization
+from ....._core.arrays import Array
+from ....nodes import Unsupported
+from ...model import DETECTION_OP, FLOAT32, FileTensor, Quantization
+from ..step import ACTIVATION, Step, computes_as, lowers
 from .arrays import is_on_one_grid
-from .step import ACTIVATION, Step, computes_as, lowers
 
 # LiteRT's filters are [out, height, width, in], and a depthwise one is [1, height, width, out].
 _FILTER_AXES = {
@@ -59,8 +60,16 @@ def _max_pool(step: Step) -> list[str]:
 
 @lowers("NON_MAX_SUPPRESSION_V4", "NON_MAX_SUPPRESSION_V5")
 def _suppress(step: Step) -> list[str]:
+    """Unlike TensorFlow, LiteRT drops each box whose overlap reaches the limit, even if softly."""
+    nodes, operands, limit = step.nodes, step.real_inputs(), step.input(3).value
+    if sigma := step.optional(5):
+        is_soft = sigma.value is None or sigma.value.any()
+        if is_soft and (limit is None or (limit < 1).any()):
+            raise Unsupported("with a soft_nms_sigma, its iou_threshold must be the constant 1")
+    just_below = nodes.constant(np.array(1 - np.finfo(np.float32).epsneg, np.float32))
+    operands[3] = nodes.add("Mul", [operands[3], just_below], FLOAT32)
     op = f"NonMaxSuppression{step.operator.op[-2:]}"
-    return step.compute(op, step.real_inputs(), pad_to_max_output_size=True)
+    return step.compute(op, operands, pad_to_max_output_size=True)
 
 
 def _bias(step: Step, position: int, x: FileTensor, weights: FileTensor) -> str:
