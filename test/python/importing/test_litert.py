@@ -17,7 +17,7 @@ from latebind._import.litert.document import document
 from latebind._import.litert.ops import layers as layer_ops
 from latebind._import.litert.structure.rules import layers as layer_rules
 from latebind._import.ops import TABLE
-from litert_files import RELU, SAME, File, Graph, interpret, options
+from litert_files import RELU, SAME, VALID, File, Graph, interpret, options
 from sampling import sample_size
 
 ROOT = Path(__file__).parents[3]
@@ -223,6 +223,15 @@ def test_random_numbers_are_left_out_of_the_check(tmp_path):
     g.show("RANDOM_UNIFORM", [40], by=by)
     g.show("RANDOM_STANDARD_NORMAL", [40], by=by)
     compiled(file.save(tmp_path), verdict="Matches LiteRT (but for the random")
+
+
+def test_the_check_leaves_out_sizes_at_which_a_window_does_not_fit(tmp_path):
+    file, window = File(), {"padding": VALID, "strideH": 1, "strideW": 1}
+    g = file.main
+    x = g.input(normal(1, 3, 3, 2), shapeSignature=[1, -1, -1, 2])
+    x = g.op("CONV_2D", x, normal(4, 2, 2, 2), normal(4), by=options("Conv2D", **window))
+    g.show("REDUCE_MAX", x, [1, 2], by=options("Reducer"))
+    matched(file.save(tmp_path))
 
 
 def dense(file):

@@ -3,7 +3,6 @@
 import numpy as np
 import pytest
 from ai_edge_litert import schema_py_generated as schema
-from ai_edge_litert.interpreter import OpResolverType
 from flatbuffers import flexbuffers
 from imported import unchecked
 from litert_files import RELU, RELU6, RELU_N1_TO_1, SAME, TANH, VALID, File, interpret, options
@@ -26,10 +25,10 @@ def g():
     return File().main
 
 
-def compare(g, folder, share=1e-5, max_levels=0, calls=1, **keywords):
+def compare(g, folder, share=1e-5, max_levels=0, calls=1):
     """A float may be off by a `share` of its output's largest."""
     path = g.file.save(folder)
-    model, reference, failures = unchecked(path), interpret(path, **keywords), []
+    model, reference, failures = unchecked(path), interpret(path), []
     for _ in range(calls):
         outputs = model(*g.feed.values())
         for (name, got), want in zip(outputs.items(), reference(*g.feed.values()), strict=True):
@@ -316,7 +315,7 @@ def test_weights_with_a_scale_for_each_block(g, tmp_path):
     )
     g.show("FULLY_CONNECTED", g.input(normal(3, 64)), table, None, by=options("FullyConnected"))
     g.show("EMBEDDING_LOOKUP", g.input(I32([5, 0, 2])), table)
-    compare(g, tmp_path, share=0.02, kernels=OpResolverType.AUTO)
+    compare(g, tmp_path, share=0.02)
 
 
 def test_sparse_weights(g, tmp_path):

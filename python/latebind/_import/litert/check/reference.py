@@ -30,6 +30,12 @@ def _rounds(operator: Operator) -> bool:
     return operator.op == "FAKE_QUANT" or (is_quantized and operator.op not in _WIDENING)
 
 
+def _needs_xnnpack(operator: Operator) -> bool:
+    """LiteRT's own kernels do not compute in float16."""
+    has_halves = any(x and x.dtype.name == "float16" for x in operator.inputs)
+    return has_halves and operator.op not in (*_WIDENING, "CAST")
+
+
 def _find_step(output: FileTensor, graph: Graph) -> float | None:
     """Returns the distance between an output's levels: 0 if it has none, and None for an index."""
     if output.quantization:
@@ -65,11 +71,13 @@ class LiteRtReference:
     def __init__(self, path: Path, cuts: Sequence[Cut]) -> None:
         operators = [x for graph in walk(cut.graph for cut in cuts) for x in graph.operators]
         self._traits = _find_traits(cuts, operators)
-        is_as_saved = all(x.is_whole and x.signature.is_named for x in cuts)
-        is_as_saved &= not self._traits.is_random
-        keys = {cut.name: cut.key if is_as_saved else cut.name for cut in cuts}
-        routes = {} if is_as_saved else {cut.name: Route.of(cut) for cut in cuts}
-        self._arguments = path, keys, routes, any(map(_rounds, operators))
+        routes = {cut.name: Route.of(cut, self._traits.is_random) for cut in cuts}
+        self._arguments = (
+            path,
+            routes,
+            any(map(_rounds, operators)),
+            any(map(_needs_xnnpack, operators)),
+        )
         self._child: Child | None = None
 
     def traits(self) -> Traits:

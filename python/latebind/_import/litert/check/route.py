@@ -17,20 +17,26 @@ from ..schema import get_bytes, listed, schema, unpack
 class Route:
     """A `Cut` as places in the file, with none of the values that the importer has read."""
 
+    # That of the file's own signature, or "" if the file must be rewritten to have one.
+    key: str
     graph: int
     inputs: dict[str, int]
     constants: dict[int, Array]
     outputs: dict[str, int]
     operators: list[int]
+    # The results of convolutions and pools.
+    windowed: set[int]
 
     @staticmethod
-    def of(cut: Cut) -> "Route":
+    def of(cut: Cut, is_random: bool) -> "Route":
         return Route(
+            cut.key if cut.is_whole and cut.signature.is_named and not is_random else "",
             cut.signature.graph.index,
             {name: x.index for name, x in cut.inputs.items()},
             {x.index: value for x, value in cut.constants.items()},
             {name: x.index for name, x in cut.outputs.items()},
             [x.index for x in cut.operators],
+            {y.index for x in cut.operators if "padding" in x.options for y in x.outputs},
         )
 
 

@@ -39,8 +39,9 @@ moves_as({"UNPACK": "Unpack"}, num="num", axis="axis")
 
 def is_on_one_grid(*tensors: FileTensor) -> bool:
     """Tells whether a level means the same in all the tensors, if any has levels."""
-    first, *others = (tensor.quantization or () for tensor in tensors)
-    return all(len(x) == len(first) and all(map(np.array_equal, x, first)) for x in others)
+    grids = [x.quantization for x in tensors]
+    numbers = [x and (x.scale.tolist(), x.zero_point.tolist()) for x in grids]
+    return all(x == numbers[0] for x in numbers)
 
 
 @lowers("SHAPE")
