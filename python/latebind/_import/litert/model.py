@@ -11,6 +11,9 @@ IDENTIFIER = b"TFL3"
 # The one custom op that is translated. LiteRT always has it, and SSD models end with it.
 DETECTION_OP = "CUSTOM TFLite_Detection_PostProcess"
 
+# PyTorch's converter names a tensor by the classes of all the modules around it.
+_MAX_NAME_LENGTH = 240
+
 
 @dataclass(unsafe_hash=True)
 class ElementType:
@@ -58,7 +61,7 @@ class FileTensor:
     @property
     def short_name(self) -> str:
         """A converter joins the names of all the ops that it has fused."""
-        return self.name.split(";")[0].removesuffix(":0") or self.name
+        return (self.name.split(";")[0].removesuffix(":0") or self.name)[-_MAX_NAME_LENGTH:]
 
     @property
     def holder(self) -> ElementType:
