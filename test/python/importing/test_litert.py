@@ -274,13 +274,13 @@ def test_flags_cut_the_graph(tmp_path):
 def test_all_that_is_not_supported_is_listed_at_once(tmp_path):
     file = dense(File())
     g = file.main
-    x = g.op("LSH_PROJECTION", g.op("FlexErf", g.table.outputs.pop()))
+    x = g.op("STABLEHLO_SORT", g.op("FlexErf", g.table.outputs.pop()))
     g.show("MyOp", x)
     by = options("FullyConnected", weightsFormat=1)
     g.show("FULLY_CONNECTED", g.table.inputs[0], normal(3, 4), None, by=by)
     path = file.save(tmp_path)
     message = refusal(path)
-    for part in ("CUSTOM FlexErf:", "LSH_PROJECTION:", "CUSTOM MyOp:", "weights_format=1", "MyOp_"):
+    for part in ("CUSTOM FlexErf:", "STABLEHLO_SORT:", "CUSTOM MyOp:", "weights_format=1", "MyOp_"):
         assert part in message
     assert "gain: float32[]" in command("inspect", path)
     matched(path, "--output", "dense/MatMul")

@@ -5,7 +5,18 @@ import pytest
 from ai_edge_litert import schema_py_generated as schema
 from flatbuffers import flexbuffers
 from imported import unchecked
-from litert_files import RELU, RELU6, RELU_N1_TO_1, SAME, TANH, VALID, File, interpret, options
+from litert_files import (
+    RELU,
+    RELU6,
+    RELU_N1_TO_1,
+    SAME,
+    TANH,
+    VALID,
+    File,
+    Graph,
+    interpret,
+    options,
+)
 
 RNG = np.random.default_rng(0)
 F32, I32 = np.float32, np.int32
@@ -92,6 +103,29 @@ def test_reductions(g, tmp_path):
     for kind in ("MAX", "MIN", "PROD", "SUM"):
         g.show(f"UNSORTED_SEGMENT_{kind}", x, [1, 0, 1, 0], I32(2))
     g.show("SCATTER_ND", [[3], [0], [3], [1]], x, [5, 3, 5])
+    compare(g, tmp_path)
+
+
+def test_the_general_ops_of_stablehlo(g, tmp_path):
+    x, indices = g.input(normal(5, 4, 6)), g.input(I32([[1, 0], [9, 2], [1, 0], [3, 4]]))
+
+    def combining(op):
+        graph = Graph(g.file)
+        old, new = graph.input(F32(0)), graph.input(F32(0))
+        graph.output(graph.op(f"STABLEHLO_{op}", old, new) if op else new)
+        return graph.index
+
+    by = schema.StablehloPadOptionsT([1, -1, 0], [-2, 2, 1], [1, 0, 2])
+    g.show("STABLEHLO_PAD", x, F32(7), by=by)
+    for op in ("ADD", "MAXIMUM"):
+        window = [2, 1, 3], [2, 2, 1], [1, 2, 1], [1, 1, 2], [1, 1, 0, 0, -1, 2]
+        by = schema.StablehloReduceWindowOptionsT(*window, combining(op))
+        g.show("STABLEHLO_REDUCE_WINDOW", x, F32(0), by=by)
+    by = schema.StablehloGatherOptionsT([0, 2], [0], [0, 2], 1, [1, 4, 2])
+    g.show("STABLEHLO_GATHER", x, indices, to=[g.tensor(shape=[4, 4, 2])], by=by)
+    for op in (None, "ADD", "MINIMUM"):
+        by = schema.StablehloScatterOptionsT(False, [0, 2], [0], [0, 2], 1, False, combining(op))
+        g.show("STABLEHLO_SCATTER", x, indices, normal(4, 4, 2), by=by)
     compare(g, tmp_path)
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from ...._core.arrays import Array
 from ..cut import Cut
-from ..model import IDENTIFIER
+from ..model import IDENTIFIER, walk
 from ..schema import get_bytes, listed, schema, unpack
 
 
@@ -24,6 +24,8 @@ class Route:
     constants: dict[int, Array]
     outputs: dict[str, int]
     operators: list[int]
+    # Its own graph, and all that its operators run.
+    graphs: set[int]
     # The results of convolutions and pools.
     windowed: set[int]
 
@@ -36,6 +38,7 @@ class Route:
             {x.index: value for x, value in cut.constants.items()},
             {name: x.index for name, x in cut.outputs.items()},
             [x.index for x in cut.operators],
+            {x.index for x in walk([cut.graph])},
             {y.index for x in cut.operators if "padding" in x.options for y in x.outputs},
         )
 
@@ -59,6 +62,15 @@ def _cut_graph(model: Any, route: Route) -> None:
         model.buffers[-1].data = np.frombuffer(value.tobytes(), np.uint8)
 
 
+def _drop_unused(model: Any, graphs: set[int]) -> None:
+    """LiteRT refuses a file that so much as names a builtin op that it lacks."""
+    for index in set(range(len(model.subgraphs))) - graphs:
+        model.subgraphs[index] = schema.SubGraphT([], [], [], [])
+    used = {x.opcodeIndex for graph in model.subgraphs for x in listed(graph.operators)}
+    for index in set(range(len(listed(model.operatorCodes)))) - used:
+        model.operatorCodes[index] = schema.OperatorCodeT()
+
+
 def rewrite(data: bytes, routes: dict[str, Route]) -> bytes:
     model = unpack(data)
     for buffer in listed(model.buffers):
@@ -72,6 +84,7 @@ def rewrite(data: bytes, routes: dict[str, Route]) -> bytes:
             for side in (route.inputs, route.outputs)
         )
         model.signatureDefs.append(schema.SignatureDefT(inputs, outputs, entry, route.graph))
+    _drop_unused(model, set[int]().union(*(route.graphs for route in routes.values())))
     for operator in (x for graph in model.subgraphs for x in listed(graph.operators)):
         # With a seed, every run would draw the same numbers, and none would seem to be random.
         if isinstance(operator.builtinOptions, schema.RandomOptionsT):

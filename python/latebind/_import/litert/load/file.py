@@ -40,6 +40,8 @@ _GRAPH_OPTIONS = {
     "CALL_ONCE": ["init_subgraph_index"],
     "IF": ["then_subgraph_index", "else_subgraph_index"],
     "STABLEHLO_COMPOSITE": ["decomposition_subgraph_index"],
+    "STABLEHLO_REDUCE_WINDOW": ["body_subgraph_index"],
+    "STABLEHLO_SCATTER": ["update_computation_subgraph_index"],
     "WHILE": ["cond_subgraph_index", "body_subgraph_index"],
 }
 
@@ -64,7 +66,7 @@ def _read_options(table: Any) -> dict[str, Any]:
     options = {}
     for field, value in vars(table).items() if table else ():
         name = re.sub("[A-Z]", lambda capital: f"_{capital[0].lower()}", field)
-        if name in _ENUM_OPTIONS:
+        if name in _ENUM_OPTIONS and isinstance(value, int):
             value = name_of(_ENUM_OPTIONS[name], value)
         if value is not None:
             options[name] = value.tolist() if isinstance(value, np.ndarray) else value

@@ -22,8 +22,8 @@ def _lower(step: Step) -> Sequence[str]:
             return RULES[op](step)
     except Unsupported as refusal:
         reason = str(refusal)
-    except (LookupError, TypeError, ValueError):
-        reason = "its operands or its options are malformed"
+    except (LookupError, TypeError, ValueError) as error:
+        reason = f"its operands or its options are malformed ({error})"
     operands = [step.nodes.edges.get(x, "") for x in step.inputs if x]
     return step.nodes.refuse(op, operands, [x.dtype for x in step.outputs], reason)
 
@@ -41,12 +41,7 @@ class _Reader:
     def _add(self, nodes: NodeList, operator: Operator, given: set[FileTensor]) -> None:
         named = [*operator.outputs, *filter(None, operator.inputs)]
         nodes.layer = named[0].short_name if named else operator.op
-        edges = _lower(Step(nodes, operator))
-        if operator.op != "CALL_ONCE" and operator.graphs and not nodes.nodes[-1].problem:
-            nodes.nodes[-1].bodies = [
-                self._read_inner(graph, is_condition=(operator.op, i) == ("WHILE", 0))
-                for i, graph in enumerate(operator.graphs)
-            ]
+        edges = _lower(Step(nodes, operator, self._read_inner))
         for tensor, edge in zip(operator.outputs, edges, strict=False):
             if tensor not in given:
                 nodes.edges[tensor] = edge

@@ -3,11 +3,14 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeVar
 
-from ...nodes import Unsupported
-from ..model import FLOAT32, ElementType, FileTensor, Operator
+from ...nodes import Body, Unsupported
+from ..model import FLOAT32, ElementType, FileTensor, Graph, Operator
 from .nodes import NodeList
 
 ACTIVATION = "fused_activation_function"
+
+# Takes a graph, and whether it is a loop's condition.
+ReadBody = Callable[[Graph, bool], Body]
 
 
 def real_dtype(tensor: FileTensor) -> ElementType:
@@ -15,8 +18,8 @@ def real_dtype(tensor: FileTensor) -> ElementType:
 
 
 class Step:
-    def __init__(self, nodes: NodeList, operator: Operator) -> None:
-        self.nodes, self.operator = nodes, operator
+    def __init__(self, nodes: NodeList, operator: Operator, read_body: ReadBody) -> None:
+        self.nodes, self.operator, self.read_body = nodes, operator, read_body
         self.inputs, self.outputs = operator.inputs, operator.outputs
         # Those that no rule has taken. They become attributes of the operator's main node.
         self.options = dict(operator.options)

@@ -17,28 +17,31 @@ def _initialize(step: Step) -> list[str]:
     return []
 
 
-def _check_counts(step: Step, arguments: int, results: list[int]) -> None:
-    counts = [(len(x.inputs), len(x.outputs)) for x in step.operator.graphs]
-    if counts != [(arguments, count) for count in results]:
+def _run_graphs(step: Step, op: str, operands: list[str], result_counts: list[int]) -> list[str]:
+    graphs, argument_count = step.operator.graphs, len(operands) - (op == "If")
+    counts = [(len(graph.inputs), len(graph.outputs)) for graph in graphs]
+    if counts != [(argument_count, count) for count in result_counts]:
         raise Unsupported("its graphs do not have as many inputs and outputs as it has")
+    edges = step.move(op, operands)
+    node = step.nodes.nodes[-1]
+    node.bodies = [step.read_body(x, op == "While" and i == 0) for i, x in enumerate(graphs)]
+    return edges
 
 
 @lowers("IF")
 def _branch(step: Step) -> list[str]:
-    _check_counts(step, len(step.inputs) - 1, [len(step.outputs)] * 2)
     condition, *arguments = step.stored_inputs()
-    return step.move("If", [step.nodes.scalar(condition, step.input(0).dtype), *arguments])
+    condition = step.nodes.scalar(condition, step.input(0).dtype)
+    return _run_graphs(step, "If", [condition, *arguments], [len(step.outputs)] * 2)
 
 
 @lowers("WHILE")
 def _loop(step: Step) -> list[str]:
-    _check_counts(step, len(step.outputs), [1, len(step.inputs)])
-    return step.move("While", step.stored_inputs())
+    return _run_graphs(step, "While", step.stored_inputs(), [1, len(step.inputs)])
 
 
 @lowers("STABLEHLO_COMPOSITE")
 def _composite(step: Step) -> list[str]:
     """Its graph says what it means, whatever its name is."""
-    _check_counts(step, len(step.inputs), [len(step.outputs)])
     step.options.clear()
-    return step.move("PartitionedCall", step.stored_inputs())
+    return _run_graphs(step, "PartitionedCall", step.stored_inputs(), [len(step.outputs)])
