@@ -38,9 +38,8 @@ def convert(model, mode, folder):
     """Gives the model seeded weights first. Keras starts biases at 0, which would hide faults."""
     for x in model.trainable_weights:
         x.assign(normal(*x.shape) * (np.prod(x.shape[:-1]) ** -0.5 if x.shape.rank > 1 else 0.5))
-    spec = tf.TensorSpec(model.input.shape, model.input.dtype, "x")
-    function = tf.function(model, autograph=False).get_concrete_function(spec)
-    converter = tf.lite.TFLiteConverter.from_concrete_functions([function])
+    model.save(folder / "saved", save_traces=False)
+    converter, spec = tf.lite.TFLiteConverter.from_saved_model(str(folder / "saved")), model.input
     shape = [size or 1 for size in spec.shape]
 
     def samples():
@@ -329,7 +328,7 @@ def test_cut_or_corrupt_bytes_give_an_error_or_a_model(tmp_path):
 def test_the_guides_example_prints_what_it_shows(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     page = (ROOT / "docs/litert.md").read_text()
-    exec(re.search(r"```python\n(.*?)```", page, re.S)[1])
+    exec(re.search(r"```python\n(.*?)```", page, re.S)[1], {})
     words, *shown = re.search(r"\$ latebind (.*?)```", page, re.S)[1].splitlines()
     printed = command(*shlex.split(words))
     for line in shown:

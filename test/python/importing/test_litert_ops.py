@@ -329,7 +329,7 @@ def test_ops_on_floats_with_quantized_weights(g, tmp_path):
         "BATCH_MATMUL", x, g.constant(levels("int8", 80, 6), (0.02, 0)), by=options("BatchMatMul")
     )
     model = compare(g, tmp_path, share=0.02)
-    assert {x.dtype for x in model.variables} == {"int8", "uint8"}
+    assert {x.dtype for x in model.variables if x.shape[-1] > 1} == {"int8", "uint8"}
 
 
 def test_weights_that_the_file_dequantizes_round_no_input(g, tmp_path):

@@ -1,6 +1,6 @@
 """What a .tflite file is loaded as. Everything that these classes refer to is there."""
 
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -62,6 +62,11 @@ class FileTensor:
     def short_name(self) -> str:
         """A converter joins the names of all the ops that it has fused."""
         return (self.name.split(";")[0].removesuffix(":0") or self.name)[-_MAX_NAME_LENGTH:]
+
+    @property
+    def content_key(self) -> tuple[Hashable, ...]:
+        """Constants with equal keys have the same value."""
+        return self.buffer, self.dtype, *self.shape
 
     @property
     def holder(self) -> ElementType:

@@ -2,18 +2,36 @@
 
 import functools
 import struct
-from typing import Any
+from pathlib import Path
+from typing import Any, Self
 
 import numpy as np
 from ai_edge_litert import schema_py_generated as schema
 
 from ..._core.arrays import Array
 
-__all__ = ["Damaged", "get_bytes", "get_op", "listed", "name_of", "schema", "unpack"]
+__all__ = ["Damaged", "FileBytes", "get_bytes", "get_op", "listed", "name_of", "schema", "unpack"]
 
 
 class Damaged(Exception):
     """The file contradicts itself."""
+
+
+class FileBytes(bytearray):
+    """The schema's code takes a string by slicing, which would not notice the end of the file."""
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        data = cls(path.stat().st_size)
+        with path.open("rb") as file:
+            file.readinto(data)
+        return data
+
+    def __getitem__(self, key: Any) -> Any:
+        # A NUL follows each string.
+        if isinstance(key, slice) and (key.stop or 0) >= len(self):
+            raise IndexError
+        return super().__getitem__(key)
 
 
 def unpack(data: bytes | bytearray) -> Any:

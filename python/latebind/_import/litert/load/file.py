@@ -24,7 +24,7 @@ from ..model import (
     Operator,
     Signature,
 )
-from ..schema import Damaged, get_bytes, get_op, listed, name_of, schema, unpack
+from ..schema import Damaged, FileBytes, get_bytes, get_op, listed, name_of, schema, unpack
 from .constants import read_constant, to_numpy_dtype
 from .scales import read_quantization
 
@@ -119,7 +119,7 @@ def _by_name(tensors: list[FileTensor], keys: list[tuple[int, str]]) -> dict[str
 
 
 class _Reader:
-    def __init__(self, data: bytes) -> None:
+    def __init__(self, data: FileBytes) -> None:
         self._data, self._model = data, unpack(data)
         self._graphs: dict[int, Graph] = {}
         # The graphs that are being read, each for an op of the one before.
@@ -214,8 +214,8 @@ class _Reader:
 
 def load(path: Path, wanted: Sequence[str]) -> LoadedModel:
     """`wanted` has the keys of the signatures that the user named."""
-    data = path.read_bytes()
-    if data[4:8] != IDENTIFIER:
+    data = FileBytes.read(path)
+    if not data.startswith(IDENTIFIER, 4):
         raise ValueError(f"'{path}' is not a LiteRT model: it lacks the mark TFL3")
     try:
         return _Reader(data).read(wanted)

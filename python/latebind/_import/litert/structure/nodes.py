@@ -98,12 +98,9 @@ class NodeList:
     def constant(self, array: Array, name: str = "") -> str:
         return self._add_known(Known(array, name or f"{self.layer}/constant"))
 
-    def weights(self, tensor: FileTensor, array: Array, form: Hashable) -> str:
-        """`array` is the tensor's value in some `form`."""
-        is_large = array.size > (1 if tensor.quantization else MAX_INLINE_ELEMENTS)
-        key = tensor.buffer, tensor.dtype, array.shape, form
-        known = (_Weights if is_large else Known)(array, tensor.short_name)
-        return self._add_known(self.shared.weights.setdefault(key, known))
+    def weights(self, array: Array, name: str, key: Hashable) -> str:
+        """Adds a constant that becomes a variable. Those with one key become the same one."""
+        return self._add_known(self.shared.weights.setdefault(key, _Weights(array, name)))
 
     def handle(self, variable: StoredVariable) -> str:
         edge = self.add("VarHandleOp", [], _RESOURCE, dtype=ElementType.of(variable.value))
@@ -133,7 +130,10 @@ class NodeList:
         if tensor.value is None:
             reason = f"the dtype {tensor.dtype.name} is not supported"
             return self.refuse("a constant", [], [tensor.dtype], reason)[0]
-        return self.weights(tensor, _arrange(tensor.value, axes), axes)
+        array = _arrange(tensor.value, axes)
+        if array.size <= (1 if tensor.quantization else MAX_INLINE_ELEMENTS):
+            return self.constant(array, tensor.short_name)
+        return self.weights(array, tensor.short_name, (*tensor.content_key, axes))
 
     def origin(self, tensor: FileTensor) -> FileTensor:
         return self.origins.get(tensor, tensor)

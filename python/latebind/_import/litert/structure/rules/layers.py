@@ -110,15 +110,12 @@ def _grouped_weights(step: Step, weights: FileTensor) -> tuple[list[str], int] |
     scale, zero_point, block = quantization
     if zero_point.any() or block % _GROUP_MULTIPLE or (not block and scale.shape[1:] > (1,)):
         return None
-    is_packed = weights.dtype.name != "int8"
+    name, key = weights.short_name, weights.content_key
+    stored = levels if weights.dtype.name == "int8" else _pack_nibbles(levels)
+    scales = scale if scale.ndim else np.full([len(levels), 1], scale)
     edges = [
-        step.nodes.weights(weights, _pack_nibbles(levels), "packed")
-        if is_packed
-        else step.nodes.stored(weights),
-        step.nodes.constant(
-            scale if scale.ndim else np.full([len(levels), 1], scale),
-            f"{weights.short_name}/scale",
-        ),
+        step.nodes.weights(stored, name, (*key, () if stored is levels else "packed")),
+        step.nodes.weights(scales, f"{name}/scale", (*key, scales.tobytes())),
     ]
     return edges, block or _GROUP
 
