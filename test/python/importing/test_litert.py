@@ -92,7 +92,7 @@ CONVERSIONS = [
     ("stateful_gru", "float32"),
     *(("classifier", mode) for mode in ("float32", "float16", "dynamic", "uint8", "int16")),
     *(("transformer", mode) for mode in ("float32", "int8")),
-    *(("fused_lstm", mode) for mode in ("float32", "dynamic")),
+    *(("fused_lstm", mode) for mode in ("float32", "float16", "dynamic")),
 ]
 
 

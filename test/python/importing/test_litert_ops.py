@@ -403,16 +403,16 @@ def test_recurrent_layers_keep_their_state(g, tmp_path):
         *lstm_weights(has_input_gate=False),
         *(g.state(2, 4) for _ in range(4)),
     ]
-    by = options("BidirectionalSequenceLSTM", mergeOutputs=True, timeMajor=False, **tanh)
-    g.show("BIDIRECTIONAL_SEQUENCE_LSTM", x, *both, *[None] * 9, by=by)
+    by = options("BidirectionalSequenceLSTM", timeMajor=False, **tanh)
+    g.show("BIDIRECTIONAL_SEQUENCE_LSTM", x, *both, *[None] * 9, to=[g.tensor(), g.tensor()], by=by)
 
     def rnn(batch):
         return normal(4, 3), normal(4, 4) / 2, normal(4), g.state(batch, 4)
 
     g.show("RNN", row, *rnn(2), by=options("RNN", fusedActivationFunction=RELU))
     g.show("UNIDIRECTIONAL_SEQUENCE_RNN", x, *rnn(2), by=options("SequenceRNN", **tanh))
-    by, to = options("BidirectionalSequenceRNN", timeMajor=True, **tanh), [g.tensor(), g.tensor()]
-    g.show("BIDIRECTIONAL_SEQUENCE_RNN", x, *rnn(5), *rnn(5), *[None] * 3, to=to, by=by)
+    by = options("BidirectionalSequenceRNN", timeMajor=True, mergeOutputs=True, **tanh)
+    g.show("BIDIRECTIONAL_SEQUENCE_RNN", x, *rnn(5), *rnn(5), *[None] * 3, by=by)
     by = options("SVDF", rank=2, fusedActivationFunction=RELU)
     g.show("SVDF", row, normal(6, 3), normal(6, 4), normal(3), g.state(2, 24), by=by)
     compare(g, tmp_path, share=1e-4, calls=3)

@@ -113,5 +113,5 @@ class Case:
             # Noise may push an index out of range.
             with contextlib.suppress(Rejected, TimedOut):
                 noisy = self._reference.run_noisy(self._calls, self._limit)
-                self._note(noisy, Comparison.note_noisy)
+                self._note(noisy, lambda comparison, x: comparison.note_noisy(x))
             idle = idle + 1 if self._faults() == before else 0

@@ -83,10 +83,17 @@ class Operator:
     # An optional input that is left out is None.
     inputs: list[FileTensor | None]
     outputs: list[FileTensor]
+    # These only tell how an op quantizes the values inside it.
+    intermediates: list[FileTensor]
     # By the schema's names, as in "stride_w". An enum's value is its name.
     options: dict[str, Any]
     # The graphs that it runs: two branches, a loop's condition and body, or a single one.
     graphs: list["Graph"]
+
+    @property
+    def runs_once(self) -> bool:
+        """LiteRT dequantizes a constant only in the first call."""
+        return self.op == "DEQUANTIZE" and all(x and x.value is not None for x in self.inputs)
 
 
 @dataclass(eq=False)

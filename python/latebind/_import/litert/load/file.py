@@ -100,7 +100,7 @@ def _check_order(graph: Graph) -> None:
     for operator in graph.operators:
         use(operator.inputs)
         for tensor in operator.outputs:
-            if tensor in made:
+            if tensor in made and not tensor.is_variable:
                 raise Damaged(f"the tensor '{tensor.name}' is given a value twice")
             made.add(tensor)
     use(graph.outputs)
@@ -171,7 +171,8 @@ class _Reader:
         graphs = [self._read_graph(options.pop(name, -1)) for name in _GRAPH_OPTIONS.get(op, ())]
         inputs = [None if i == -1 else _item(tensors, i, "tensor") for i in listed(given.inputs)]
         outputs = [_item(tensors, i, "tensor") for i in listed(given.outputs)]
-        return Operator(index, op, inputs, outputs, options, graphs)
+        inner = [_item(tensors, i, "tensor") for i in listed(given.intermediates)]
+        return Operator(index, op, inputs, outputs, inner, options, graphs)
 
     def _read_graph(self, index: int) -> Graph:
         if index in self._callers:

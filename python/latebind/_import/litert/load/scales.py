@@ -13,7 +13,8 @@ from .constants import to_numpy_dtype
 def _read_scales(given: Any, tensor: FileTensor) -> Quantization | None:
     """Reads one scale, or one for each index of an axis."""
     scale = np.array(listed(given.scale), np.float32)
-    if not scale.any():
+    # Older files give 0 for no scale. To a signed tensor, it means that only zeros were seen.
+    if not (scale.size if tensor.dtype.name in ("int8", "int16") else scale.any()):
         return None
     zero_point = np.array(listed(given.zeroPoint) or [0])
     if scale.size == 1:

@@ -26,11 +26,12 @@ def _times(x: Tensor, weights: Tensor) -> Tensor:
     return linalg.matmul(x, weights, transpose_b=True)
 
 
-def _rounded(x: Tensor, quantization: Quantization | None) -> Tensor:
-    if quantization is None:
+def _rounded(x: Tensor, grid: Quantization | None, read_as: Quantization | None = None) -> Tensor:
+    """`read_as` gives the levels another meaning than they were made with."""
+    if grid is None:
         return x
-    grid = to_tensor(quantization.scale), to_tensor(quantization.zero_point)
-    return emit("dequantize", emit("quantize", x, *grid), *grid)
+    levels = emit("quantize", x, *map(to_tensor, grid[:2]))
+    return emit("dequantize", levels, *map(to_tensor, (read_as or grid)[:2]))
 
 
 def _clipped(x: Tensor, limit: float) -> Tensor:
@@ -92,9 +93,11 @@ def _lstm_step(
     cell = _clipped(forget * cell + enter * activate(add_up(2, cell)), node["cell_clip"])
     cell = _rounded(cell, grids[1])
     hidden = arithmetic.sigmoid(add_up(3, cell)) * activate(cell)
-    if weights.projection is not None:
-        hidden = add_bias(_times(hidden, weights.projection), weights.projection_bias)
-        hidden = _clipped(hidden, node["proj_clip"])
+    if weights.projection is None:
+        # LiteRT copies the levels to the state, though a converter gives that another scale.
+        return _rounded(hidden, node.get("hidden_grid", None), read_as=grids[0]), cell
+    hidden = _times(_rounded(hidden, node.get("hidden_grid", None)), weights.projection)
+    hidden = _clipped(add_bias(hidden, weights.projection_bias), node["proj_clip"])
     return _rounded(hidden, grids[0]), cell
 
 

@@ -18,6 +18,8 @@ def _lower(step: Step) -> Sequence[str]:
     """What cannot be lowered becomes a node that the translator lists with all its other finds."""
     op, reason = step.operator.op, "the op is not supported"
     try:
+        if any(x.is_variable for x in step.outputs) and not step.operator.runs_once:
+            raise Unsupported("its output is a variable")
         if op in RULES:
             return RULES[op](step)
     except Unsupported as refusal:
@@ -43,7 +45,7 @@ class _Reader:
         nodes.layer = named[0].short_name if named else operator.op
         edges = _lower(Step(nodes, operator, self._read_inner))
         for tensor, edge in zip(operator.outputs, edges, strict=False):
-            if tensor not in given:
+            if tensor not in given and not tensor.is_variable:
                 nodes.edges[tensor] = edge
 
     def read(

@@ -45,7 +45,7 @@ def _evaluate(tensor: FileTensor, graph: Graph) -> Array:
         return tensor.value
     maker = next((x for x in graph.operators if tensor in x.outputs), None)
     source = maker.inputs[0] if maker and maker.inputs and "QUANTIZE" in maker.op else None
-    if source is None:
+    if source is None or source.is_variable:
         raise Unsupported("its first value is not a constant")
     value = _evaluate(source, graph).astype(np.float32)
     if grid := source.quantization:
@@ -85,5 +85,8 @@ class State:
 
     def of_tensor(self, tensor: FileTensor) -> StoredVariable:
         if tensor not in self._names:
-            self._add(tensor, tensor.short_name, _zeros(tensor))
+            graphs = (x for x in self._graphs if any(tensor in op.outputs for op in x.operators))
+            graph = next(graphs, None)
+            value = _evaluate(tensor, graph) if graph else _zeros(tensor)
+            self._add(tensor, tensor.short_name, value)
         return self.variables[self._names[tensor]]

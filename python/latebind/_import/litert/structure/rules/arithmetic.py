@@ -89,6 +89,9 @@ def _cast(step: Step) -> list[str]:
 @lowers("QUANTIZE", "DEQUANTIZE", "DENSIFY")
 def _convert(step: Step) -> list[str]:
     nodes, source, result = step.nodes, step.input(0), step.output
+    if result.is_variable:
+        # That is its first value, which `State` finds.
+        return []
     if nodes.origin(source).value is not None and step.operator.op != "QUANTIZE":
         nodes.origins[result] = nodes.origin(source)
     if step.operator.op == "DENSIFY":
