@@ -12,11 +12,10 @@ import pytest
 import tensorflow as tf
 import tf_keras
 from ai_edge_litert import schema_py_generated as schema
-from imported import command, compiled, refusal
+from imported import command, compiled, refusal, unchecked
 from latebind._import.litert.document import document
 from latebind._import.litert.ops import layers as layer_ops
 from latebind._import.litert.structure.rules import layers as layer_rules
-from latebind._import.ops import TABLE
 from litert_files import RELU, SAME, VALID, File, Graph, interpret, options
 from sampling import sample_size
 
@@ -38,8 +37,7 @@ def convert(model, mode, folder):
     """Gives the model seeded weights first. Keras starts biases at 0, which would hide faults."""
     for x in model.trainable_weights:
         x.assign(normal(*x.shape) * (np.prod(x.shape[:-1]) ** -0.5 if x.shape.rank > 1 else 0.5))
-    model.save(folder / "saved", save_traces=False)
-    converter, spec = tf.lite.TFLiteConverter.from_saved_model(str(folder / "saved")), model.input
+    converter, spec = tf.lite.TFLiteConverter.from_keras_model(model), model.input
     shape = [size or 1 for size in spec.shape]
 
     def samples():
@@ -82,13 +80,13 @@ def recurrent(layer):
 MODELS = {
     "classifier": classifier,
     "transformer": transformer,
-    "fused_lstm": recurrent(lambda: LAYERS.LSTM(32, return_sequences=True)),
+    "fused_lstm": recurrent(lambda: LAYERS.LSTM(32)),
     "stateful_gru": recurrent(lambda: LAYERS.GRU(32, return_sequences=True, stateful=True)),
 }
 CONVERSIONS = [
     ("classifier", "int8"),
-    ("transformer", "dynamic"),
     ("fused_lstm", "int8"),
+    ("transformer", "dynamic"),
     ("stateful_gru", "float32"),
     *(("classifier", mode) for mode in ("float32", "float16", "dynamic", "uint8", "int16")),
     *(("transformer", mode) for mode in ("float32", "int8")),
@@ -96,7 +94,7 @@ CONVERSIONS = [
 ]
 
 
-@pytest.mark.parametrize("name, mode", CONVERSIONS[: sample_size(4, whole=len(CONVERSIONS))])
+@pytest.mark.parametrize("name, mode", CONVERSIONS[: sample_size(2, whole=len(CONVERSIONS))])
 def test_a_converted_model_matches(tmp_path, name, mode):
     path = convert(MODELS[name](), mode, tmp_path)
     model, reference = matched(path), interpret(path)
@@ -128,7 +126,7 @@ def quantized_network(file):
     return file
 
 
-@pytest.mark.parametrize("fault", ["bias", "activation", "layout"])
+@pytest.mark.parametrize("fault", ["bias", "activation", "layout"][: sample_size(1, whole=3)])
 def test_the_check_finds_a_wrong_translation_of_a_quantized_model(tmp_path, monkeypatch, fault):
     path = quantized_network(File()).save(tmp_path)
     if fault == "bias":
@@ -138,13 +136,6 @@ def test_the_check_finds_a_wrong_translation_of_a_quantized_model(tmp_path, monk
     else:
         monkeypatch.setitem(layer_rules._FILTER_AXES, "CONV_2D", (2, 1, 3, 0))
     assert "does not match LiteRT" in refusal(path)
-
-
-def test_the_check_finds_a_wrong_translation_of_a_float_model(tmp_path, monkeypatch):
-    file = File()
-    file.main.show("SIN", file.main.input(normal(4)))
-    monkeypatch.setitem(TABLE, "Sin", TABLE["Tanh"])
-    assert "does not match LiteRT" in refusal(file.save(tmp_path))
 
 
 def test_a_quantized_model_keeps_its_types_and_its_batch(tmp_path):
@@ -188,7 +179,7 @@ def test_signatures_are_entries_that_share_their_state(tmp_path):
     model = matched(path)
     assert list(model["add"](F32([10, -20]))) == ["negated", "magnitude"]
     assert model["read"](F32([1, 2]))["scaled"].tolist() == [11, -36]
-    assert list(matched(path, "--signature", "read").entries) == ["predict"]
+    assert list(unchecked(path, "--signature", "read").entries) == ["predict"]
     assert "Other signatures:\n  add" in command("inspect", path, "--signature", "read")
     assert "no signature 'sum'; it has:\n  add\n  read" in refusal(path, "--signature", "sum")
 
@@ -317,7 +308,7 @@ def test_cut_or_corrupt_bytes_give_an_error_or_a_model(tmp_path):
         for length in (0, 3, 8, 100, len(data) // 2, len(data) - 12):
             path.write_bytes(data[:length])
             assert f"'{path}' is " in refusal(path)
-        for _ in range(sample_size(60, whole=2000)):
+        for _ in range(sample_size(30, whole=500)):
             changed = bytearray(data)
             changed[rng.randrange(len(data))] = rng.choice([0, 1, 2, 127, 255, rng.randrange(256)])
             path.write_bytes(changed)

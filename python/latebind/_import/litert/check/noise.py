@@ -1,8 +1,9 @@
 """Makes a model round differently in each run, to show how far rounding can move its results.
 
 Two correct kernels for a quantized op may round a value to neighbouring levels, and the layers
-after it then round many more values differently. To imitate that, inputs and weights move by one
-level at random, as often as two independent roundings differ.
+after it then round many more values differently. To set that off, inputs move by one level at
+random, as often as two independent roundings differ. A few weights do so too, since an input may be
+an id, or may barely reach a later layer.
 """
 
 import numpy as np
@@ -13,7 +14,9 @@ from ..load.constants import PACKED
 from ..schema import get_bytes, listed, name_of, schema, unpack
 
 # The variance of the difference between two roundings, in levels.
-_SHARE_MOVED = 1 / 6
+_SHARE_OF_INPUTS = 1 / 6
+# Kernels agree on the weights, so more noise than this in them would only hide faults.
+_SHARE_OF_WEIGHTS = 1 / 400
 # A dynamic-range op rounds its input to this many levels on each side of zero.
 _LEVELS = 127
 
@@ -25,8 +28,8 @@ class Noise:
     def _choose(self, count: int, share: float) -> Array:
         return self._rng.integers(max(count, 1), size=self._rng.binomial(count, share))
 
-    def _move_levels(self, levels: Array) -> None:
-        places, limits = self._choose(levels.size, _SHARE_MOVED), np.iinfo(levels.dtype)
+    def _move_levels(self, levels: Array, share: float) -> None:
+        places, limits = self._choose(levels.size, share), np.iinfo(levels.dtype)
         moved = levels[places] + self._rng.choice([-1, 1], places.size)
         levels[places] = np.clip(moved, limits.min + (limits.min < 0), limits.max)
 
@@ -39,7 +42,7 @@ class Noise:
     def shake_input(self, given: Array, is_levels: bool) -> Array:
         x = given.flatten()
         if is_levels:
-            self._move_levels(x)
+            self._move_levels(x, _SHARE_OF_INPUTS)
         elif x.dtype == np.float32:
             step = abs(x).max(initial=0, where=np.isfinite(x)) / _LEVELS
             self._shake_floats(x, step / 2 if self._is_quantized else NOISE * x)
@@ -49,11 +52,11 @@ class Noise:
         if dtype == "float32" and not data.size % 4:
             self._shake_floats(floats := data.view(np.float32), NOISE * floats)
         elif is_levels and dtype in ("int8", "uint8"):
-            self._move_levels(data.view(dtype))
+            self._move_levels(data.view(dtype), _SHARE_OF_WEIGHTS)
         elif is_levels and dtype in PACKED:
             # Their levels are far apart, so fewer of them give as much noise.
             bits = PACKED[dtype][0]
-            data[self._choose(data.size, _SHARE_MOVED * 8 / bits / 4 ** (8 - bits))] ^= 1
+            data[self._choose(data.size, _SHARE_OF_WEIGHTS * 8 / bits / 4 ** (8 - bits))] ^= 1
 
     def shake_model(self, data: bytes) -> bytes:
         shaken = bytearray(data)
