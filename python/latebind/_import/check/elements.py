@@ -13,9 +13,9 @@ _ABSOLUTE = 1e-5
 _NOISE_FACTOR = 10
 # An element that only noise excuses by more than this share of the others was not compared.
 _BLURRED = 1e-2
-# Rounding moves a quantized model's results by far more, so both of these are stricter for it.
-_COARSE_NOISE_FACTOR = 2
-# The share is then of how far the output's elements lie from their mean.
+# The differences in a quantized output, taken together, may be this many times as large as noise.
+_WHOLE_FACTOR = 2
+# There, an element was not compared if it is off by this share of the output's standard deviation.
 _COARSE_BLURRED = 0.5
 
 
@@ -137,28 +137,45 @@ class Comparison:
         )
 
 
+def _root_mean_square(x: Array) -> float:
+    return float(np.linalg.norm(x.astype(float).ravel()) / np.sqrt(max(x.size, 1)))
+
+
 class CoarseComparison(Comparison):
     """For an output of a quantized model, whose levels are `step` apart.
 
-    An element may differ by a level, and by a few times as much as noise has moved it. A few runs
-    may by chance leave one element still, so each also has the benefit of the others' movement.
+    An element may differ by a level. Beyond that, noise moves nearly every element, so what tells
+    a fault is the size of the differences: that of all together, and that of each.
     """
 
     def __init__(self, got: Array, want: Array, step: float) -> None:
         super().__init__(got, want)
         self._leeway = self.allowed + step
         self.unexplained &= self.gaps > self._leeway
-        self._moved = np.zeros(want.shape)
+        # An integer without levels is an index or a flag, so no other value is nearer than the rest.
+        self._is_choice = want.dtype.kind != "f" and not step
+        # The most that noise has moved each element, and the whole output.
+        self._moved, self._noise = np.zeros(want.shape), 0.0
+
+    def _sizes(self, differences: Array) -> Array:
+        return np.minimum(differences, 1) if self._is_choice else _magnitudes(differences)
 
     def note_noisy(self, noisy: Array) -> None:
         if noisy.shape != self.want.shape or not self.has_shape:
             super().note_noisy(noisy)
             return
-        self._moved = np.maximum(self._moved, _magnitudes(gaps(noisy, self.want)))
-        typical = np.sqrt(np.square(self._moved).sum() / max(self._moved.size, 1))
-        reach = self._leeway + _COARSE_NOISE_FACTOR * np.maximum(self._moved, typical)
-        excused = self.unexplained & (self.gaps <= reach)
-        self.unexplained &= ~excused
-        if excused.any():
-            spread = np.where(np.isfinite(self.want), self.want, 0).std()
-            self.borderline |= excused & (self.gaps > self._leeway + _COARSE_BLURRED * spread)
+        moved = self._sizes(gaps(noisy, self.want))
+        self._moved = np.maximum(self._moved, moved)
+        self._noise = max(self._noise, _root_mean_square(moved))
+        excess = np.where(self.gaps > self._leeway, self.gaps - self._leeway, 0)
+        if _root_mean_square(self._sizes(excess)) > _WHOLE_FACTOR * self._noise:
+            return
+        if self._is_choice:
+            self._excuse(self.unexplained.copy(), self.borderline)
+        elif self.unexplained.any():
+            # A few runs may by chance leave an element still.
+            reach = _NOISE_FACTOR * np.maximum(self._moved, self._noise)
+            excused = self.unexplained & (excess <= reach)
+            self.unexplained &= ~excused
+            spread = np.where(np.isfinite(self.want), self.want, 0).std(dtype=float)
+            self.borderline |= excused & (excess > _COARSE_BLURRED * spread)

@@ -6,6 +6,8 @@ random, as often as two independent roundings differ. A few weights do so too, s
 an id, or may barely reach a later layer.
 """
 
+from typing import Any
+
 import numpy as np
 
 from ...._core.arrays import Array
@@ -17,8 +19,23 @@ from ..schema import get_bytes, listed, name_of, schema, unpack
 _SHARE_OF_INPUTS = 1 / 6
 # Kernels agree on the weights, so more noise than this in them would only hide faults.
 _SHARE_OF_WEIGHTS = 1 / 400
+# But each kernel of a dynamic-range op rounds its input in its own way, or not at all. That is as
+# much noise as another rounding of its weights.
+_SHARE_OF_DYNAMIC_WEIGHTS = _SHARE_OF_INPUTS
 # A dynamic-range op rounds its input to this many levels on each side of zero.
 _LEVELS = 127
+
+
+def _find_constants(model: Any) -> dict[int, tuple[Any, Any]]:
+    """Returns for each buffer an operand that has it, and the first result of that one's op."""
+    return {
+        graph.tensors[operand].buffer: (graph.tensors[operand], graph.tensors[result])
+        for graph in model.subgraphs
+        for operator in listed(graph.operators)
+        for operand in listed(operator.inputs)
+        for result in listed(operator.outputs)[:1]
+        if operand >= 0
+    }
 
 
 class Noise:
@@ -48,26 +65,24 @@ class Noise:
             self._shake_floats(x, step / 2 if self._is_quantized else NOISE * x)
         return x.reshape(given.shape)
 
-    def _shake_constant(self, data: Array, dtype: str, is_levels: bool) -> None:
+    def _shake_constant(self, data: Array, dtype: str, share: float) -> None:
         if dtype == "float32" and not data.size % 4:
             self._shake_floats(floats := data.view(np.float32), NOISE * floats)
-        elif is_levels and dtype in ("int8", "uint8"):
-            self._move_levels(data.view(dtype), _SHARE_OF_WEIGHTS)
-        elif is_levels and dtype in PACKED:
+        elif share and dtype in ("int8", "uint8"):
+            self._move_levels(data.view(dtype), share)
+        elif share and dtype in PACKED:
             # Their levels are far apart, so fewer of them give as much noise.
             bits = PACKED[dtype][0]
-            data[self._choose(data.size, _SHARE_OF_WEIGHTS * 8 / bits / 4 ** (8 - bits))] ^= 1
+            data[self._choose(data.size, share * 8 / bits / 4 ** (8 - bits))] ^= 1
 
     def shake_model(self, data: bytes) -> bytes:
         shaken = bytearray(data)
         model = unpack(shaken)
-        tensors = {x.buffer: x for graph in model.subgraphs for x in listed(graph.tensors)}
-        for index, tensor in tensors.items():
-            grid = tensor.quantization
-            has_levels = bool(grid and (grid.details or listed(grid.scale)))
-            self._shake_constant(
-                get_bytes(model.buffers[index], shaken),
-                name_of(schema.TensorType, tensor.type).lower(),
-                is_levels=self._is_quantized and has_levels,
-            )
+        for index, (tensor, result) in _find_constants(model).items():
+            grid, share = tensor.quantization, 0.0
+            if self._is_quantized and grid and (grid.details or listed(grid.scale)):
+                is_dynamic = result.type == schema.TensorType.FLOAT32
+                share = _SHARE_OF_DYNAMIC_WEIGHTS if is_dynamic else _SHARE_OF_WEIGHTS
+            dtype = name_of(schema.TensorType, tensor.type).lower()
+            self._shake_constant(get_bytes(model.buffers[index], shaken), dtype, share)
         return bytes(shaken)

@@ -36,12 +36,10 @@ def _needs_xnnpack(operator: Operator) -> bool:
     return has_halves and operator.op not in (*_WIDENING, "CAST")
 
 
-def _find_step(output: FileTensor, graph: Graph) -> float | None:
-    """Returns the distance between an output's levels: 0 if it has none, and None for an index."""
+def _find_step(output: FileTensor, graph: Graph) -> float:
+    """Returns the distance between an output's levels, or 0 if it has none."""
     if output.quantization:
         return 1
-    if "float" not in output.dtype.name:
-        return None
     makers = (x for x in graph.operators if output in x.outputs and x.op == "DEQUANTIZE")
     source = next((x.inputs[0] for x in makers), None)
     return float(source.quantization.scale.max()) if source and source.quantization else 0
@@ -51,10 +49,9 @@ def _find_traits(cuts: Sequence[Cut], operators: Sequence[Operator]) -> Traits:
     ops = {operator.op for operator in operators}
     has_variables = any(x and x.is_variable for operator in operators for x in operator.inputs)
     steps = {
-        (cut.name, name): step
+        (cut.name, name): _find_step(output, cut.graph)
         for cut in (cuts if any(map(_rounds, operators)) else ())
         for name, output in cut.outputs.items()
-        if (step := _find_step(output, cut.graph)) is not None
     }
     return Traits(
         has_state=has_variables or "ASSIGN_VARIABLE" in ops,
