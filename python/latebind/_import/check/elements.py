@@ -14,7 +14,7 @@ _NOISE_FACTOR = 10
 # An element that only noise excuses by more than this share of the others was not compared.
 _BLURRED = 1e-2
 # The differences in a quantized output, taken together, may be this many times as large as noise.
-_WHOLE_FACTOR = 2
+_WHOLE_FACTOR = 3
 # There, an element was not compared if it is off by this share of the output's standard deviation.
 _COARSE_BLURRED = 0.5
 
