@@ -60,7 +60,7 @@ class Noise:
         x = given.flatten()
         if is_levels:
             self._move_levels(x, _SHARE_OF_INPUTS)
-        elif x.dtype == np.float32:
+        elif x.dtype.kind == "f":
             step = abs(x).max(initial=0, where=np.isfinite(x)) / _LEVELS
             self._shake_floats(x, step / 2 if self._is_quantized else NOISE * x)
         return x.reshape(given.shape)

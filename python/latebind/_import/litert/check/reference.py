@@ -27,11 +27,12 @@ _QUANTIZED = (
 def _rounds(operator: Operator) -> bool:
     tensors = filter(None, (*operator.inputs, *operator.outputs))
     is_quantized = any(tensor.quantization for tensor in tensors)
-    return operator.op == "FAKE_QUANT" or (is_quantized and operator.op not in _WIDENING)
+    has_levels = operator.op == "FAKE_QUANT" or (is_quantized and operator.op not in _WIDENING)
+    return has_levels or _takes_halves(operator)
 
 
-def _needs_xnnpack(operator: Operator) -> bool:
-    """LiteRT's own kernels do not compute in float16."""
+def _takes_halves(operator: Operator) -> bool:
+    """Only XNNPACK has kernels for most such ops."""
     has_halves = any(x and x.dtype.name == "float16" for x in operator.inputs)
     return has_halves and operator.op not in (*_WIDENING, "CAST")
 
@@ -73,7 +74,7 @@ class LiteRtReference:
             path,
             routes,
             any(map(_rounds, operators)),
-            any(map(_needs_xnnpack, operators)),
+            any(map(_takes_halves, operators)),
         )
         self._child: Child | None = None
 
