@@ -20,6 +20,7 @@ latebind_library(LatebindOnnx PRECOMPILED
   State.cpp
   Translator.cpp
   Ops/Attention.cpp
+  Ops/BlockProducts.cpp
   Ops/ControlFlow.cpp
   Ops/Conventions.cpp
   Ops/Creation.cpp
@@ -27,11 +28,14 @@ latebind_library(LatebindOnnx PRECOMPILED
   Ops/Idioms.cpp
   Ops/Images.cpp
   Ops/Indexing.cpp
+  Ops/Levels.cpp
   Ops/Losses.cpp
   Ops/Microsoft.cpp
   Ops/Normalizations.cpp
   Ops/OpTable.cpp
   Ops/Products.cpp
+  Ops/Quantization.cpp
+  Ops/QuantizedLayers.cpp
   Ops/Recurrent.cpp
   Ops/Reductions.cpp
   Ops/Resize.cpp

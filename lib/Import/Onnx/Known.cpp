@@ -22,12 +22,17 @@ static DenseElementsAttr findSmallConstant(Tensor x) {
 
 std::optional<SmallVector<int64_t>> latebind::onnx::findIntegers(Tensor x) {
   if (auto constant =
-          dyn_cast_if_present<DenseIntElementsAttr>(findSmallConstant(x)))
-    return llvm::map_to_vector(constant, [](const APInt &number) {
-      return number.getBitWidth() > 8
-                 ? number.getSExtValue()
-                 : static_cast<int64_t>(number.getZExtValue());
-    });
+          dyn_cast_if_present<DenseIntElementsAttr>(findSmallConstant(x))) {
+    bool hasSign = isSigned(*getDType(x.getElementType()));
+    SmallVector<int64_t> numbers;
+    for (const APInt &number : constant) {
+      if (!hasSign && !number.isIntN(63))
+        return std::nullopt;
+      numbers.push_back(hasSign ? number.getSExtValue()
+                                : static_cast<int64_t>(number.getZExtValue()));
+    }
+    return numbers;
+  }
   const std::optional<Dims> &elements = x.getFacts().elements;
   if (!elements || !llvm::all_of(*elements, std::mem_fn(&Dim::getConstant)))
     return std::nullopt;

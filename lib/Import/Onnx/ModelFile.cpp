@@ -19,12 +19,26 @@ using llvm::Expected;
 using llvm::StringRef;
 using llvm::Twine;
 
+std::optional<PackedType> latebind::onnx::findPackedType(int64_t dataType) {
+  // These are newer than the schema that Debian ships.
+  static constexpr PackedType kTypes[] = {{21, "UINT4", 4, DType::U8},
+                                          {22, "INT4", 4, DType::I8},
+                                          {25, "UINT2", 2, DType::U8},
+                                          {26, "INT2", 2, DType::I8}};
+  for (const PackedType &type : kTypes)
+    if (type.dataType == dataType)
+      return type;
+  return std::nullopt;
+}
+
 Expected<DType> latebind::onnx::readDType(int64_t dataType) {
   std::string name = "number " + std::to_string(dataType);
   if (llvm::isInt<32>(dataType) &&
       TensorProto::DataType_IsValid(static_cast<int>(dataType)))
     name = TensorProto::DataType_Name(
         static_cast<TensorProto::DataType>(dataType));
+  else if (std::optional<PackedType> packed = findPackedType(dataType))
+    name = packed->name;
   if (std::optional<DType> dtype = lookUpDType(&DTypeInfo::onnxName, name))
     return *dtype;
   return createStringError("the element type " + name +
@@ -170,9 +184,25 @@ static void convertListedData(const TensorProto &tensor, DType dtype,
   });
 }
 
+static void unpack(const PackedType &type, int64_t count,
+                   StoredTensor &result) {
+  auto levels = std::make_shared<std::vector<char>>(count);
+  for (auto [position, level] : llvm::enumerate(*levels)) {
+    size_t bit = position * type.bits;
+    int field = (result.data[bit / 8] >> (bit % 8)) & ((1 << type.bits) - 1);
+    level = static_cast<char>(
+        isSigned(type.dtype) ? llvm::SignExtend32(field, type.bits) : field);
+  }
+  result.data = *levels;
+  result.owner = levels;
+}
+
 Expected<StoredTensor> ModelFile::readTensor(const TensorProto &tensor) {
+  std::optional<PackedType> packed = findPackedType(tensor.data_type());
   DType dtype{};
-  if (llvm::Error error = readDType(tensor.data_type()).moveInto(dtype))
+  if (packed)
+    dtype = packed->dtype;
+  else if (llvm::Error error = readDType(tensor.data_type()).moveInto(dtype))
     return error;
   StoredTensor result{getInfo(dtype).safetensorsName.str(),
                       {tensor.dims().begin(), tensor.dims().end()},
@@ -186,6 +216,9 @@ Expected<StoredTensor> ModelFile::readTensor(const TensorProto &tensor) {
     bytes = bytes && size >= 0 ? llvm::checkedMul(*bytes, size) : std::nullopt;
   if (!bytes)
     return createStringError("the impossible shape " + shape);
+  int64_t unpackedBytes = *bytes;
+  if (packed)
+    bytes = llvm::divideCeilSigned(unpackedBytes, 8 / packed->bits);
 
   if (tensor.data_location() == TensorProto::EXTERNAL) {
     if (llvm::Error error = mapExternalData(tensor, *bytes, result))
@@ -202,5 +235,7 @@ Expected<StoredTensor> ModelFile::readTensor(const TensorProto &tensor) {
   if (dtype == DType::Bool &&
       llvm::any_of(result.data, [](char byte) { return byte & ~1; }))
     return createStringError("a bool that is neither 0 nor 1");
+  if (packed)
+    unpack(*packed, unpackedBytes, result);
   return result;
 }

@@ -16,6 +16,20 @@ namespace latebind::onnx {
 /// Takes a `TensorProto.DataType`. The error completes "it has ...".
 llvm::Expected<DType> readDType(int64_t dataType);
 
+/// Integers that a file packs several to a byte, the first in the lowest bits.
+struct PackedType {
+  int64_t getLeast() const { return isSigned(dtype) ? -(1 << (bits - 1)) : 0; }
+  int64_t getMost() const { return getLeast() + (1 << bits) - 1; }
+
+  int64_t dataType;
+  llvm::StringLiteral name;
+  int bits;
+  /// The byte that holds one in a model.
+  DType dtype;
+};
+
+std::optional<PackedType> findPackedType(int64_t dataType);
+
 class ModelFile {
 public:
   static llvm::Expected<ModelFile> open(llvm::StringRef path);
@@ -24,7 +38,7 @@ public:
   std::vector<std::string> listExternalFiles() const;
 
   /// The result shares the file's bytes where it can. `tensor` must be a part
-  /// of the model, or outlive the result.
+  /// of the model, or outlive the result. A `PackedType` is unpacked.
   llvm::Expected<StoredTensor> readTensor(const TensorProto &tensor);
 
 private:

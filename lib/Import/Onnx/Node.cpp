@@ -3,6 +3,7 @@
 #include "Node.h"
 
 #include "Known.h"
+#include "Ops/OpTable.h"
 #include "Translator.h"
 
 #include "latebind/Dialect/Late/Builder/Checks.h"
@@ -17,16 +18,13 @@ using namespace latebind::onnx;
 Node::Node(Translator &translator, const NodeProto &proto, const Scope &scope,
            ArrayRef<const NodeProto *> following)
     : translator(translator), proto(proto), scope(scope), following(following),
+      opset(scope.opsets->lookup(normalizeDomain(proto.domain()))),
       isRead(proto.attribute_size()) {
   for (const std::string &name : proto.input())
     inputs.push_back(translator.lookUp(name, scope));
 }
 
 GraphBuilder &Node::getBuilder() const { return translator.getBuilder(); }
-
-int64_t Node::getOpset() const {
-  return scope.opsets->lookup(normalizeDomain(proto.domain()));
-}
 
 Tensor Node::fail(const Twine &text) const {
   return getBuilder().fail(BuildError::Kind::Argument, text);
@@ -36,6 +34,16 @@ bool Node::require(bool holds, const Twine &text) const {
   if (!holds)
     fail(text);
   return !getBuilder().hasError();
+}
+
+Data Node::translateAs(StringRef op, const Data &others,
+                       std::optional<int64_t> version) {
+  Node other = *this;
+  other.inputs = others;
+  other.opset = version.value_or(opset);
+  Data results = (*OpTable::get().find(op))(other);
+  isRead = other.isRead;
+  return results;
 }
 
 Data Node::translateRest(const Data &results) {
@@ -64,9 +72,16 @@ bool Node::wants(size_t output) const {
          !proto.output(static_cast<int>(output)).empty();
 }
 
-Tensor Node::operator[](size_t input) const {
+Tensor Node::getUnwidened(size_t input) const {
   return has(input) ? translator.toTensor(inputs[input])
                     : fail("input " + Twine(input) + " is missing");
+}
+
+Tensor Node::operator[](size_t input) const {
+  Tensor x = getUnwidened(input);
+  return widensHalves && holdsHalves(x.getElementType())
+             ? foldConvert(x, getBuilder().getOpBuilder().getF32Type())
+             : x;
 }
 
 std::optional<Tensor> Node::find(size_t input) const {
@@ -98,11 +113,34 @@ Tensor Node::getScalar(size_t input) const {
   return x.getRank() == 0 ? x : reshape(x, Integers());
 }
 
-/// An initializer that decides what an op is cannot be a variable.
-Tensor Node::getUnlessKept(size_t input) const {
+const TensorProto *Node::findStored(size_t input) const {
   const auto *stored =
       has(input) ? std::get_if<Stored>(&inputs[input]) : nullptr;
-  return stored ? translator.getInitializers().useAsConstant(*stored->tensor)
+  return stored ? stored->tensor : nullptr;
+}
+
+Tensor Node::getLevels(size_t input) const {
+  return findStored(input) ? translator.use(std::get<Stored>(inputs[input]))
+                           : (*this)[input];
+}
+
+const NodeProto *Node::findMaker(size_t input) const {
+  const auto *x = has(input) ? std::get_if<Tensor>(&inputs[input]) : nullptr;
+  const NodeProto *maker =
+      x && *x ? translator.findNode(x->getValue().getLoc()) : nullptr;
+  // Nodes may share a name, and so a location. A function has its own names.
+  return maker && !scope.arguments &&
+                 input < static_cast<size_t>(proto.input_size()) &&
+                 llvm::is_contained(maker->output(),
+                                    proto.input(static_cast<int>(input)))
+             ? maker
+             : nullptr;
+}
+
+/// An initializer that decides what an op is cannot be a variable.
+Tensor Node::getUnlessKept(size_t input) const {
+  const TensorProto *stored = findStored(input);
+  return stored ? translator.getInitializers().useAsConstant(*stored)
                 : (*this)[input];
 }
 

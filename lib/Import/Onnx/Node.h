@@ -39,6 +39,10 @@ inline bool isSequence(const Datum &datum) {
          std::holds_alternative<graph::TensorList>(datum);
 }
 
+inline bool holdsHalves(mlir::Type type) {
+  return type.isF16() || type.isBF16();
+}
+
 /// The inputs or outputs of a node or a graph.
 struct Data : mlir::SmallVector<Datum, 2> {
   using SmallVector::SmallVector;
@@ -59,7 +63,7 @@ public:
   Translator &getTranslator() const { return translator; }
   graph::GraphBuilder &getBuilder() const;
   /// The version of the op's domain that the graph imports.
-  int64_t getOpset() const;
+  int64_t getOpset() const { return opset; }
 
   Tensor fail(const llvm::Twine &text) const;
   /// Fails unless `holds`. Returns whether all is well so far.
@@ -77,6 +81,17 @@ public:
   Tensor getRanked(size_t input, int64_t least, int64_t most = INT64_MAX) const;
   /// Takes any tensor of one element.
   Tensor getScalar(size_t input) const;
+  /// Also takes a stored tensor of a `PackedType`, and gives each level a byte.
+  Tensor getLevels(size_t input) const;
+  /// Returns null unless the file stores the input.
+  const TensorProto *findStored(size_t input) const;
+  /// Returns the node that computes the input, or null if that is not known.
+  const NodeProto *findMaker(size_t input) const;
+
+  /// From now on, an input of floats of 16 bits is read as f32, except by
+  /// `getUnwidened`.
+  void widenHalves() { widensHalves = true; }
+  Tensor getUnwidened(size_t input) const;
 
   /// These need an input that is known at compile time.
   Integers getKnownIntegers(size_t input) const;
@@ -122,6 +137,11 @@ public:
   void ignore(std::initializer_list<llvm::StringRef> names);
   void refuseUnreadAttributes();
 
+  /// Translates the node as if it were `op`, with its own attributes and
+  /// outputs but other inputs. `version` replaces the opset.
+  Data translateAs(llvm::StringRef op, const Data &others,
+                   std::optional<int64_t> version = {});
+
   /// Returns the outputs of the node's graph, if the node gave `results`.
   Data translateRest(const Data &results);
   /// Says that the translation gives the outputs of the whole graph.
@@ -136,9 +156,10 @@ private:
   const NodeProto &proto;
   const Scope &scope;
   llvm::ArrayRef<const NodeProto *> following;
+  int64_t opset;
   Data inputs;
   llvm::SmallBitVector isRead;
-  bool hasEndedGraph = false;
+  bool hasEndedGraph = false, widensHalves = false;
 };
 
 } // namespace latebind::onnx

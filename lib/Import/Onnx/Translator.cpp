@@ -106,12 +106,23 @@ Datum Translator::lookUp(StringRef name, const Scope &scope) {
                       "nothing defines the tensor '" + name + "'");
 }
 
+Tensor Translator::use(const Stored &stored) {
+  return stored.isInitializer ? initializers.use(*stored.tensor)
+                              : initializers.useAsConstant(*stored.tensor);
+}
+
 Tensor Translator::toTensor(const Datum &datum) {
   if (const auto *tensor = std::get_if<Tensor>(&datum))
     return *tensor;
-  if (const auto *stored = std::get_if<Stored>(&datum))
-    return stored->isInitializer ? initializers.use(*stored->tensor)
-                                 : initializers.useAsConstant(*stored->tensor);
+  if (const auto *stored = std::get_if<Stored>(&datum)) {
+    const TensorProto &tensor = *stored->tensor;
+    if (std::optional<PackedType> packed = findPackedType(tensor.data_type()))
+      return builder.fail(BuildError::Kind::ElementType,
+                          "'" + tensor.name() + "' has the element type " +
+                              packed->name +
+                              ", which only the quantized ops take");
+    return use(*stored);
+  }
   return builder.fail(
       BuildError::Kind::Argument,
       Twine(isSequence(datum) ? "a sequence" : "an absent value") +

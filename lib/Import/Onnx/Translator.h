@@ -51,6 +51,8 @@ public:
                       const Scope &outer, Continuation finish = {});
 
   Datum lookUp(llvm::StringRef name, const Scope &scope);
+  Tensor use(const Stored &stored);
+  /// Refuses a stored tensor of a `PackedType`, which only some ops can read.
   Tensor toTensor(const Datum &datum);
   Tensors toTensors(const Data &data);
   void bindOutputs(const Node &node, const Data &results, Scope &scope);

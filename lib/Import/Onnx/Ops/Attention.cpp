@@ -121,25 +121,29 @@ void AttentionTranslation::readPositions(bool mayUseCausalKernel) {
 
 /// Returns the result, and the scores as they are at one `stage`.
 Data AttentionTranslation::spellOut(double cap, int64_t stage) {
+  Type type = query.getElementType(),
+       wide = holdsHalves(type) ? getF32(n) : type;
   auto share = [&](Tensor x) {
-    return repeat(
-        x, integers(n.getBuilder(), getI64(n), {}, options.headsPerKey), 1);
+    return repeat(convert(x, wide),
+                  integers(n.getBuilder(), getI64(n), {}, options.headsPerKey),
+                  1);
   };
-  Tensor scale = options.scale ? Operand(*options.scale).buildLike(query)
-                               : getDefaultScale(key);
-  Tensor raw = matmul(query, share(key), false, /*transposeRhs=*/true) * scale;
+  Tensor queries = convert(query, wide), keys = share(key);
+  Tensor scale = options.scale ? Operand(*options.scale).buildLike(queries)
+                               : getDefaultScale(keys);
+  Tensor raw = matmul(queries, keys, false, /*transposeRhs=*/true) * scale;
   Tensor capped = cap > 0 ? tanh(raw / cap) * cap : raw;
-  Tensor masked = options.bias ? capped + *options.bias : capped;
+  Tensor masked = options.bias ? capped + convert(*options.bias, wide) : capped;
   masked = options.mask ? select(*options.mask, masked, -kInfinity) : masked;
   Tensor weights =
       select(equal(maxAlong(masked, -1), -kInfinity), 0, softmax(masked));
   n.require(stage >= 0 && stage < 4, "qk_matmul_output_mode must be 0 to 3");
-  return {matmul(weights, share(value)),
-          Tensors{raw, capped, masked, weights}[stage & 3]};
+  return {convert(matmul(weights, share(value)), type),
+          convert(Tensors{raw, capped, masked, weights}[stage & 3], type)};
 }
 
 Data AttentionTranslation::finish() {
-  // The softmax has the precision of the operands, which is f32 at least.
+  // The softmax has the precision of the operands, and f32 at least.
   n.ignore({"softmax_precision"});
   double cap = n.getFloat("softcap", 0);
   int64_t stage = n.getInt("qk_matmul_output_mode", 0);
@@ -208,6 +212,6 @@ static Tensor translateRotaryEmbedding(Node &n) {
 void latebind::onnx::addAttentionOps(OpTable &ops) {
   ops.add("Attention",
           [](Node &n) { return AttentionTranslation(n).finish(); });
-  ops.add("LinearAttention", translateLinearAttention);
-  ops.add("RotaryEmbedding", translateRotaryEmbedding);
+  ops.addFormula("LinearAttention", translateLinearAttention);
+  ops.addFormula("RotaryEmbedding", translateRotaryEmbedding);
 }

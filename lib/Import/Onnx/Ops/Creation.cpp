@@ -112,7 +112,7 @@ void latebind::onnx::addCreationOps(OpTable &ops) {
   ops.add("ConstantOfShape", translateConstantOfShape);
   ops.add("EyeLike", translateEyeLike);
   ops.add("OneHot", translateOneHot);
-  ops.add("Range", translateRange);
+  ops.addFormula("Range", translateRange);
   for (const auto &op : {std::pair("RandomNormal", &drawNormal),
                          std::pair("RandomUniform", &drawUniform)}) {
     ops.add(op.first, [draw = op.second](Node &n) {

@@ -28,6 +28,11 @@ static Tensor divide(Tensor lhs, Tensor rhs) {
 static Tensor translatePow(Node &n) {
   Tensor base = n[0], exponent = n[1];
   Type type = base.getElementType();
+  // An exponent of another type may not fit in 16 bits.
+  if (holdsHalves(type) && exponent.getElementType() != type)
+    return convert(
+        graph::pow(convert(base, getF32(n)), foldConvert(exponent, getF32(n))),
+        type);
   if (type.isFloat())
     return graph::pow(base, foldConvert(exponent, type));
   if (!exponent.getElementType().isFloat())
@@ -109,30 +114,31 @@ static Tensor combineInputs(Node &n, Tensor (*combine)(Operand, Operand)) {
 }
 
 static void addActivations(OpTable &ops) {
-  ops.add("Celu", [](Node &n) {
+  ops.addFormula("Celu", [](Node &n) {
     double alpha = n.getFloat("alpha", 1);
     return alpha * elu(n[0] / alpha);
   });
   ops.add("Elu", [](Node &n) { return elu(n[0], n.getFloat("alpha", 1)); });
-  ops.add("GeGLU", [](Node &n) { return translateGelu(n) * n[1]; });
+  ops.addFormula("GeGLU", [](Node &n) { return translateGelu(n) * n[1]; });
   ops.add("Gelu", translateGelu);
-  ops.add("HardSigmoid", [](Node &n) {
+  ops.addFormula("HardSigmoid", [](Node &n) {
     return hardSigmoid(n[0], n.getFloat("alpha", 0.2F),
                        n.getFloat("beta", 0.5));
   });
-  ops.add("HardSwish",
-          [](Node &n) { return n[0] * hardSigmoid(n[0], 1.0 / 6, 0.5); });
+  ops.addFormula("HardSwish", [](Node &n) {
+    return n[0] * hardSigmoid(n[0], 1.0 / 6, 0.5);
+  });
   ops.add("LeakyRelu",
           [](Node &n) { return leakyRelu(n[0], n.getFloat("alpha", 0.01F)); });
   ops.add("PRelu", [](Node &n) { return parametricRelu(n[0], n[1]); });
-  ops.add("Selu", [](Node &n) {
+  ops.addFormula("Selu", [](Node &n) {
     return n.getFloat("gamma", 1.05070102F) *
            elu(n[0], n.getFloat("alpha", 1.67326319F));
   });
-  ops.add("Shrink", translateShrink);
-  ops.add("SwiGLU", [](Node &n) { return translateSwish(n) * n[1]; });
-  ops.add("Swish", translateSwish);
-  ops.add("ThresholdedRelu", [](Node &n) {
+  ops.addFormula("Shrink", translateShrink);
+  ops.addFormula("SwiGLU", [](Node &n) { return translateSwish(n) * n[1]; });
+  ops.addFormula("Swish", translateSwish);
+  ops.addFormula("ThresholdedRelu", [](Node &n) {
     return select(n[0] > n.getFloat("alpha", 1), n[0], 0);
   });
 }
@@ -173,7 +179,8 @@ void latebind::onnx::addElementwiseOps(OpTable &ops) {
 
   const std::pair<StringRef, Tensor (*)(Operand, Operand)> variadic[] = {
       {"Add", add}, {"Max", maximum}, {"Min", minimum},
-      {"Mul", mul}, {"Sub", sub},     {"Sum", add}};
+      {"Mul", mul}, {"Sub", sub},
+  };
   for (const auto &op : variadic)
     ops.add(op.first,
             [build = op.second](Node &n) { return combineInputs(n, build); });
@@ -207,14 +214,15 @@ void latebind::onnx::addElementwiseOps(OpTable &ops) {
   ops.add("Dropout", translateDropout);
   ops.add("IsInf", translateIsInf);
   ops.add("IsNaN", [](Node &n) { return notEqual(n[0], n[0]); });
-  ops.add("Mean",
-          [](Node &n) { return combineInputs(n, add) / n.countInputs(); });
+  ops.addFormula(
+      "Mean", [](Node &n) { return combineInputs(n, add) / n.countInputs(); });
   ops.add("Mod", [](Node &n) {
     return n.getFlag("fmod") ? truncateMod(n[0], n[1]) : floorMod(n[0], n[1]);
   });
   ops.add("Or", [](Node &n) { return foldOr(n[0], n[1]); });
   ops.add("Pow", translatePow);
   ops.add("Reciprocal", [](Node &n) { return 1 / n[0]; });
+  ops.addFormula("Sum", [](Node &n) { return combineInputs(n, add); });
   ops.add("Where", [](Node &n) {
     return simplifyGuardedSoftmax(foldSelect(n[0], n[1], n[2]));
   });

@@ -117,12 +117,12 @@ static Tensor translateNonMaxSuppression(Node &n) {
 }
 
 void latebind::onnx::addImageOps(OpTable &ops) {
-  ops.add("AffineGrid", translateAffineGrid);
+  ops.addFormula("AffineGrid", translateAffineGrid);
   ops.add("DepthToSpace", translateDepthToSpace);
-  ops.add("GridSample", translateGridSample);
+  ops.addFormula("GridSample", translateGridSample);
   ops.add("NonMaxSuppression", translateNonMaxSuppression);
-  ops.add("Resize", translateResize);
-  ops.add("RoiAlign", translateRoiAlign);
+  ops.addFormula("Resize", translateResize);
+  ops.addFormula("RoiAlign", translateRoiAlign);
   ops.add("SpaceToDepth", translateSpaceToDepth);
-  ops.add("Upsample", translateResize);
+  ops.addFormula("Upsample", translateResize);
 }

@@ -39,9 +39,9 @@ static Tensor weighLosses(Node &n, Tensor logChances) {
 }
 
 void latebind::onnx::addLossOps(OpTable &ops) {
-  ops.add("NegativeLogLikelihoodLoss",
-          [](Node &n) { return weighLosses(n, n.getRanked(0, 2)); });
-  ops.add("SoftmaxCrossEntropyLoss", [](Node &n) {
+  ops.addFormula("NegativeLogLikelihoodLoss",
+                 [](Node &n) { return weighLosses(n, n.getRanked(0, 2)); });
+  ops.addFormula("SoftmaxCrossEntropyLoss", [](Node &n) {
     Tensor logChances = logSoftmax(n.getRanked(0, 2), 1);
     return Data{weighLosses(n, logChances), logChances};
   });

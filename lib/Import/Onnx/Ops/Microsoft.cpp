@@ -260,20 +260,23 @@ void latebind::onnx::addMicrosoftOps(OpTable &ops) {
   auto add = [&](StringRef name, Translation translation) {
     ops.add(("com.microsoft." + name).str(), std::move(translation));
   };
+  auto addFormula = [&](StringRef name, Translation translation) {
+    ops.addFormula(("com.microsoft." + name).str(), std::move(translation));
+  };
   add("Attention", translateFusedAttention);
-  add("BiasGelu", [](Node &n) { return gelu(n[0] + n[1]); });
+  addFormula("BiasGelu", [](Node &n) { return gelu(n[0] + n[1]); });
   add("EmbedLayerNormalization", translateEmbedLayerNorm);
-  add("FastGelu", [](Node &n) {
+  addFormula("FastGelu", [](Node &n) {
     return gelu(addIfGiven(n[0], n.find(1)), /*approximate=*/true);
   });
-  add("FusedMatMul", translateFusedMatMul);
+  addFormula("FusedMatMul", translateFusedMatMul);
   add("Gelu", [](Node &n) { return gelu(n[0]); });
   add("GroupQueryAttention", translateGroupQueryAttention);
   add("MultiHeadAttention", translateMultiHeadAttention);
-  add("QuickGelu", [](Node &n) {
+  addFormula("QuickGelu", [](Node &n) {
     return swish(n[0], Operand(n.getFloat("alpha", 1.702F)).buildLike(n[0]));
   });
-  add("RotaryEmbedding", translateFusedRotaryEmbedding);
-  add("SkipLayerNormalization", translateSkipLayerNorm);
-  add("SkipSimplifiedLayerNormalization", translateSkipRmsNorm);
+  addFormula("RotaryEmbedding", translateFusedRotaryEmbedding);
+  addFormula("SkipLayerNormalization", translateSkipLayerNorm);
+  addFormula("SkipSimplifiedLayerNormalization", translateSkipRmsNorm);
 }

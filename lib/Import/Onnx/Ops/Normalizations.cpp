@@ -37,9 +37,9 @@ static Tensor translateInstanceNorm(Node &n) {
                    getAxesFrom(x, 2), getEpsilon(n));
 }
 
-/// No type is narrower than the f32 that `stash_type` asks for by default.
+/// No op computes in less than the f32 that `stash_type` asks for by default.
 static Integers getNormalizedAxes(Node &n, Tensor x) {
-  n.require(n.getType("stash_type", getF32(n)).isF32() ||
+  n.require(!n.getType("stash_type", getF32(n)).isF64() ||
                 x.getElementType().isF64(),
             "a wider stash_type is not implemented");
   return getAxesFrom(x, n.getAxis(x.getRank(), -1));
@@ -51,15 +51,22 @@ static Data translateLayerNorm(Node &n) {
   Tensor y = layerNorm(x, n[1], n.find(2), axes, getEpsilon(n));
   if (n.countOutputs() == 1)
     return y;
-  Tensors own = moments(x, axes, /*keepDims=*/true);
+  Tensors own =
+      moments(holdsHalves(x.getElementType()) ? convert(x, getF32(n)) : x, axes,
+              /*keepDims=*/true);
   Type stashed = n.getType("stash_type", getF32(n));
   return {y, convert(own[0], stashed),
           convert(rsqrt(own[1] + getEpsilon(n)), stashed)};
 }
 
+/// The result has the type of the scale, which need not be the input's.
 static Tensor translateRmsNorm(Node &n) {
+  Type type = n[1].getElementType();
+  n.widenHalves();
   Tensor x = n[0];
-  return rmsNorm(x, n[1], std::nullopt, getNormalizedAxes(n, x), getEpsilon(n));
+  return convert(rmsNorm(x, convert(n[1], x.getElementType()), std::nullopt,
+                         getNormalizedAxes(n, x), getEpsilon(n)),
+                 type);
 }
 
 /// Before opset 21, the scale and the bias have an element for each group.
@@ -106,13 +113,13 @@ static Tensor translateMeanVarianceNorm(Node &n) {
 }
 
 void latebind::onnx::addNormalizationOps(OpTable &ops) {
-  ops.add("BatchNormalization", translateBatchNorm);
+  ops.addFormula("BatchNormalization", translateBatchNorm);
   ops.add("GroupNormalization", translateGroupNorm);
   ops.add("InstanceNormalization", translateInstanceNorm);
-  ops.add("LRN", translateLrn);
+  ops.addFormula("LRN", translateLrn);
   ops.add("LayerNormalization", translateLayerNorm);
-  ops.add("LpNormalization", translateLpNorm);
-  ops.add("MeanVarianceNormalization", translateMeanVarianceNorm);
+  ops.addFormula("LpNormalization", translateLpNorm);
+  ops.addFormula("MeanVarianceNormalization", translateMeanVarianceNorm);
   ops.add("RMSNormalization", translateRmsNorm);
   // ONNX Runtime's optimizer writes this one, in ONNX's own domain.
   ops.add("SimplifiedLayerNormalization", translateRmsNorm);

@@ -12,10 +12,11 @@ std::string latebind::onnx::getOpName(const NodeProto &node) {
 
 OpTable::OpTable() {
   for (auto addFamily :
-       {addAttentionOps, addControlFlowOps, addCreationOps, addElementwiseOps,
-        addImageOps, addIndexingOps, addLossOps, addMicrosoftOps,
-        addNormalizationOps, addProductOps, addRecurrentOps, addReductionOps,
-        addSequenceOps, addShapeOps, addSignalOps, addWindowOps})
+       {addAttentionOps, addBlockProductOps, addControlFlowOps, addCreationOps,
+        addElementwiseOps, addImageOps, addIndexingOps, addLossOps,
+        addMicrosoftOps, addNormalizationOps, addProductOps, addQuantizationOps,
+        addQuantizedLayerOps, addRecurrentOps, addReductionOps, addSequenceOps,
+        addShapeOps, addSignalOps, addWindowOps})
     addFamily(*this);
 }
 
@@ -24,8 +25,21 @@ const OpTable &OpTable::get() {
   return table;
 }
 
-const Translation *OpTable::find(const NodeProto &node) const {
-  auto found = translations.find(getOpName(node));
+void OpTable::addFormula(llvm::StringRef name, Translation translation) {
+  add(name, [translation = std::move(translation)](Node &n) {
+    mlir::Type type = n[0].getElementType();
+    n.widenHalves();
+    Data results = translation(n);
+    for (Datum &result : results)
+      if (const auto *x = std::get_if<Tensor>(&result);
+          x && holdsHalves(type) && x->getElementType().isF32())
+        result = convert(*x, type);
+    return results;
+  });
+}
+
+const Translation *OpTable::find(llvm::StringRef name) const {
+  auto found = translations.find(name.str());
   return found == translations.end() ? nullptr : &found->second;
 }
 

@@ -21,7 +21,15 @@ public:
   void add(llvm::StringRef name, Translation translation) {
     translations.emplace(name, std::move(translation));
   }
-  const Translation *find(const NodeProto &node) const;
+  /// For a translation of several steps, which could overflow or lose digits in
+  /// floats of 16 bits. It is given such inputs as f32, and its results of f32
+  /// are rounded to the type of the first input.
+  void addFormula(llvm::StringRef name, Translation translation);
+
+  const Translation *find(llvm::StringRef name) const;
+  const Translation *find(const NodeProto &node) const {
+    return find(getOpName(node));
+  }
   std::vector<std::string> getNames() const;
 
 private:
@@ -31,6 +39,7 @@ private:
 };
 
 void addAttentionOps(OpTable &ops);
+void addBlockProductOps(OpTable &ops);
 void addControlFlowOps(OpTable &ops);
 void addCreationOps(OpTable &ops);
 void addElementwiseOps(OpTable &ops);
@@ -40,6 +49,8 @@ void addLossOps(OpTable &ops);
 void addMicrosoftOps(OpTable &ops);
 void addNormalizationOps(OpTable &ops);
 void addProductOps(OpTable &ops);
+void addQuantizationOps(OpTable &ops);
+void addQuantizedLayerOps(OpTable &ops);
 void addRecurrentOps(OpTable &ops);
 void addReductionOps(OpTable &ops);
 void addSequenceOps(OpTable &ops);

@@ -1,5 +1,6 @@
 //===- Products.cpp - Matrix products -------------------------------------===//
 
+#include "BlockProducts.h"
 #include "Conventions.h"
 #include "OpTable.h"
 
@@ -17,6 +18,8 @@ using namespace latebind::onnx;
 /// As in NumPy, a vector is a row on the left and a column on the right.
 static Tensor translateMatMul(Node &n) {
   Tensor lhs = n.getRanked(0, 1), rhs = n.getRanked(1, 1);
+  if (std::optional<Tensor> product = multiplyIfInBlocks(n, lhs, 0))
+    return *product;
   bool isRow = lhs.getRank() == 1, isColumn = rhs.getRank() == 1;
   Tensor product = matmul(isRow ? expandDims(lhs, 0) : lhs,
                           isColumn ? expandDims(rhs, 1) : rhs);
@@ -34,9 +37,13 @@ static Tensor translateGemm(Node &n) {
   auto scale = [](Tensor x, double factor) {
     return factor == 1 ? x : x * factor;
   };
-  Tensor product =
-      matmul(isRow ? expandDims(lhs, 0) : lhs, n.getRanked(1, 2, 2),
-             n.getFlag("transA") && !isRow, n.getFlag("transB"));
+  bool turnsLhs = n.getFlag("transA") && !isRow, turnsRhs = n.getFlag("transB");
+  lhs = isRow ? expandDims(lhs, 0) : lhs;
+  std::optional<Tensor> grouped =
+      turnsLhs ? std::nullopt : multiplyIfInBlocks(n, lhs, turnsRhs ? 1 : 0);
+  Tensor product = grouped
+                       ? *grouped
+                       : matmul(lhs, n.getRanked(1, 2, 2), turnsLhs, turnsRhs);
   product = scale(isRow ? squeeze(product, {{-2}}) : product, alpha);
   return n.has(2) && beta != 0 ? product + scale(n[2], beta) : product;
 }
@@ -51,11 +58,11 @@ static Tensor translateGroupedMatMul(Node &n) {
 }
 
 void latebind::onnx::addProductOps(OpTable &ops) {
-  ops.add("Det", [](Node &n) { return determinant(n.getRanked(0, 2)); });
+  ops.addFormula("Det", [](Node &n) { return determinant(n.getRanked(0, 2)); });
   ops.add("Einsum", [](Node &n) {
     return einsum(n.getString("equation"), n.getInputs());
   });
-  ops.add("Gemm", translateGemm);
-  ops.add("GroupedMatMul", translateGroupedMatMul);
+  ops.addFormula("Gemm", translateGemm);
+  ops.addFormula("GroupedMatMul", translateGroupedMatMul);
   ops.add("MatMul", translateMatMul);
 }

@@ -1,6 +1,7 @@
 //===- Recurrent.cpp - LSTM, GRU and RNN ----------------------------------===//
 
 #include "Conventions.h"
+#include "Levels.h"
 #include "OpTable.h"
 
 #include "latebind/Dialect/Late/Builder/Activations.h"
@@ -24,7 +25,12 @@ namespace {
 using BuildDirection = function_ref<Tensors(
     Tensor x, const RecurrentLayer &layer, int64_t direction)>;
 
-/// The inputs that the three ops share.
+/// Returns the matrix of one direction that an input holds, with its gates in
+/// the dialect's order along the last dim.
+using ReadKernel = Tensor (*)(Node &n, size_t input, int64_t direction,
+                              ArrayRef<int64_t> gateOrder);
+
+/// The inputs that the ops share.
 enum RecurrentInput : uint8_t {
   Steps,
   Weights,
@@ -50,6 +56,30 @@ static Tensor reorderGates(Tensor x, ArrayRef<int64_t> order) {
   return concat(
       llvm::map_to_vector<2>(order, [&](int64_t gate) { return gates[gate]; }),
       0);
+}
+
+static Tensor readKernel(Node &n, size_t input, int64_t direction,
+                         ArrayRef<int64_t> gateOrder) {
+  return transpose(
+      reorderGates(takeDirection(n.getRanked(input, 3, 3), direction),
+                   gateOrder),
+      std::nullopt);
+}
+
+/// These weights are stored transposed. Their scales and zero points come after
+/// all the usual inputs.
+static Tensor readQuantizedKernel(Node &n, size_t input, int64_t direction,
+                                  ArrayRef<int64_t> gateOrder) {
+  auto take = [&](Tensor x) {
+    x = takeDirection(x, direction);
+    return x.getRank() == 0
+               ? x
+               : transpose(reorderGates(transpose(x, std::nullopt), gateOrder),
+                           std::nullopt);
+  };
+  size_t scale = Peepholes + 1 + 2 * (input - Weights);
+  return Quantization{take(n[scale]), take(n[scale + 1])}.dequantize(
+      take(n.getRanked(input, 3, 3)));
 }
 
 static std::optional<Tensor> getFirstState(Node &n, size_t input,
@@ -154,29 +184,24 @@ static Tensors getResults(const Recurrence &run) {
 }
 
 static Data translateLayer(Node &n, ArrayRef<int64_t> gateOrder,
-                           BuildDirection build) {
+                           BuildDirection build,
+                           ReadKernel getKernel = readKernel) {
   auto reversals = n.choose<SmallVector<bool, 2>>(
       "direction", {{"forward", {false}},
                     {"reverse", {true}},
                     {"bidirectional", {false, true}}});
   bool isBatchFirst = n.getFlag("layout");
-  Tensor x = n.getRanked(Steps, 3, 3),
-         recurrent = n.getRanked(RecurrentWeights, 3, 3);
+  Tensor x = n.getRanked(Steps, 3, 3);
   x = isBatchFirst ? swapAxes(x, 0, 1) : x;
-  int64_t units = recurrent.getStaticSize(2).value_or(0);
-  n.require(n.getInt("hidden_size", units) == units || units == 0,
-            "hidden_size does not fit the weights");
 
   SmallVector<Tensors, 3> results;
   for (auto [position, isReversed] : llvm::enumerate(reversals)) {
     auto direction = static_cast<int64_t>(position);
-    auto getKernel = [&](Tensor weights) {
-      return transpose(
-          reorderGates(takeDirection(weights, direction), gateOrder),
-          std::nullopt);
-    };
-    RecurrentLayer layer(getKernel(n.getRanked(Weights, 3, 3)),
-                         getKernel(recurrent));
+    RecurrentLayer layer{getKernel(n, Weights, direction, gateOrder),
+                         getKernel(n, RecurrentWeights, direction, gateOrder)};
+    int64_t units = layer.recurrentKernel.getStaticSize(0).value_or(0);
+    n.require(n.getInt("hidden_size", units) == units || units == 0,
+              "hidden_size does not fit the weights");
     if (n.has(Biases)) {
       Tensors halves = splitEvenly(takeDirection(n[Biases], direction), 0, 2);
       layer.bias = reorderGates(halves[0], gateOrder);
@@ -198,7 +223,7 @@ static Data translateLayer(Node &n, ArrayRef<int64_t> gateOrder,
   return data;
 }
 
-static Data translateLstm(Node &n) {
+static Data translateLstm(Node &n, ReadKernel getKernel) {
   constexpr StringRef kUsual[] = {"sigmoid", "tanh", "tanh"};
   ActivationList list(n, kUsual);
   n.require(!n.getFlag("input_forget"), "input_forget is not implemented");
@@ -218,7 +243,8 @@ static Data translateLstm(Node &n) {
         Tensors results = lstm(x, layer, options);
         results.pop_back();
         return results;
-      });
+      },
+      getKernel);
 }
 
 static Data translateGru(Node &n) {
@@ -245,7 +271,11 @@ static Data translateRnn(Node &n) {
 }
 
 void latebind::onnx::addRecurrentOps(OpTable &ops) {
-  ops.add("GRU", translateGru);
-  ops.add("LSTM", translateLstm);
-  ops.add("RNN", translateRnn);
+  ops.addFormula("GRU", translateGru);
+  ops.addFormula("LSTM", [](Node &n) { return translateLstm(n, readKernel); });
+  ops.addFormula("RNN", translateRnn);
+  // ONNX Runtime also rounds the activations, in a way that depends on its
+  // threads. Here they stay floats.
+  ops.add("com.microsoft.DynamicQuantizeLSTM",
+          [](Node &n) { return translateLstm(n, readQuantizedKernel); });
 }

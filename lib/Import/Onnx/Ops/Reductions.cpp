@@ -87,7 +87,7 @@ void latebind::onnx::addReductionOps(OpTable &ops) {
          return sumOver(x * x, axes, keep);
        }}};
   for (const auto &op : reducers)
-    ops.add(op.first, [reducer = op.second](Node &n) {
+    ops.addFormula(op.first, [reducer = op.second](Node &n) {
       return translateReduction(n, reducer);
     });
 
@@ -98,7 +98,7 @@ void latebind::onnx::addReductionOps(OpTable &ops) {
   ops.add("CumSum",
           [](Node &n) { return translateCumulative(n, Reduction::Sum); });
   ops.add("Hardmax", [](Node &n) { return translateSoftmax(n, hardmax); });
-  ops.add("LogCumSumExp", [](Node &n) {
+  ops.addFormula("LogCumSumExp", [](Node &n) {
     return accumulateLogSumExp(n[0], n.getAxis(n[0].getRank(), 0));
   });
   ops.add("LogSoftmax",

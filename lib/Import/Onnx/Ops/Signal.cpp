@@ -103,9 +103,9 @@ static Tensor translateHammingWindow(Node &n) {
 void latebind::onnx::addSignalOps(OpTable &ops) {
   ops.add("BlackmanWindow",
           [](Node &n) { return buildCosineWindow(n, {0.42, -0.5, 0.08}); });
-  ops.add("DFT", translateDft);
+  ops.addFormula("DFT", translateDft);
   ops.add("HammingWindow", translateHammingWindow);
   ops.add("HannWindow",
           [](Node &n) { return buildCosineWindow(n, {0.5, -0.5}); });
-  ops.add("STFT", translateStft);
+  ops.addFormula("STFT", translateStft);
 }

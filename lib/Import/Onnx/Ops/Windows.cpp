@@ -211,9 +211,7 @@ private:
   /// Pools an input that is padded already.
   Tensor poolWhole(Reduction kind, Tensor padded);
   Tensor poolIgnoringPadding(Reduction kind);
-  Operand getLowest() const {
-    return x.getElementType().isFloat() ? Operand(-kInfinity) : Operand(0);
-  }
+  Operand getLowest() const;
 
   Tensor x;
   WindowAttributes window;
@@ -237,6 +235,14 @@ Pooler::Pooler(Node &n)
     padding[2 * axis + 1] =
         std::min(after + stride - 1, window.getReach(axis) - 1);
   }
+}
+
+Operand Pooler::getLowest() const {
+  Type type = x.getElementType();
+  if (type.isFloat())
+    return -kInfinity;
+  return type.isUnsignedInteger() ? 0
+                                  : llvm::minIntN(type.getIntOrFloatBitWidth());
 }
 
 Tensor Pooler::poolWhole(Reduction kind, Tensor padded) {
@@ -390,21 +396,21 @@ static Tensor poolGlobally(Node &n, Reduction kind) {
 }
 
 void latebind::onnx::addWindowOps(OpTable &ops) {
-  ops.add("AveragePool", translateAveragePool);
-  ops.add("CausalConvWithState", translateCausalConv);
-  ops.add("Col2Im", translateCol2Im);
-  ops.add("Conv", translateConv);
-  ops.add("ConvTranspose", translateConvTranspose);
+  ops.addFormula("AveragePool", translateAveragePool);
+  ops.addFormula("CausalConvWithState", translateCausalConv);
+  ops.addFormula("Col2Im", translateCol2Im);
+  ops.addFormula("Conv", translateConv);
+  ops.addFormula("ConvTranspose", translateConvTranspose);
   ops.add("GlobalAveragePool",
           [](Node &n) { return poolGlobally(n, Reduction::Mean); });
-  ops.add("GlobalLpPool", [](Node &n) {
+  ops.addFormula("GlobalLpPool", [](Node &n) {
     Tensor x = n.getRanked(0, 3);
     return vectorNorm(x, static_cast<double>(n.getPositiveInt("p", 2)),
                       getAxesFrom(x, 2), /*keepDims=*/true);
   });
   ops.add("GlobalMaxPool",
           [](Node &n) { return poolGlobally(n, Reduction::Max); });
-  ops.add("LpPool", [](Node &n) {
+  ops.addFormula("LpPool", [](Node &n) {
     return Pooler(n).takeNorms(static_cast<double>(n.getPositiveInt("p", 2)));
   });
   ops.add("MaxPool", translateMaxPool);
