@@ -1,6 +1,6 @@
 """Edits a graph for the reference, with none of the compiler's code."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import onnx
@@ -8,31 +8,52 @@ from onnx import helper, numpy_helper
 
 from ..check.reference import Arrays
 
+# The `TensorProto.DataType` of each tensor for which it is known.
+Types = Mapping[str, int]
+
 
 def get_subgraphs(node: Any) -> list[Any]:
     return [attribute.g for attribute in node.attribute if attribute.HasField("g")]
 
 
-def _walk(nodes: Iterable[Any]) -> Iterator[Any]:
+def walk(nodes: Iterable[Any]) -> Iterator[Any]:
     for node in nodes:
         yield node
         for graph in get_subgraphs(node):
-            yield from _walk(graph.node)
+            yield from walk(graph.node)
 
 
 def list_ops(model: Any) -> set[str]:
-    return {node.op_type for body in (model.graph, *model.functions) for node in _walk(body.node)}
+    return {node.op_type for body in (model.graph, *model.functions) for node in walk(body.node)}
 
 
-def get_dtype(graph: Any, name: str) -> Any:
+def get_types(graph: Any) -> dict[str, int]:
     stated = (*graph.value_info, *graph.output, *graph.input)
     types = {x.name: x.type.tensor_type.elem_type for x in stated}
     types |= {x.name: x.data_type for x in graph.initializer}
-    return helper.tensor_dtype_to_np_dtype(types[name])
+    return {name: dtype for name, dtype in types.items() if dtype}
+
+
+def get_dtype(graph: Any, name: str) -> Any:
+    return helper.tensor_dtype_to_np_dtype(get_types(graph)[name])
+
+
+def rewrite_nodes(
+    graph: Any, rewrite: Callable[[Any, Types], Iterable[Any]], outer: Types | None = None
+) -> None:
+    """Replaces each node, in subgraphs too, by those that `rewrite` gives for it."""
+    types, nodes = {**(outer or {}), **get_types(graph)}, list[Any]()
+    for node in graph.node:
+        for inner in get_subgraphs(node):
+            rewrite_nodes(inner, rewrite, types)
+        nodes += rewrite(node, types)
+    rewritten = onnx.GraphProto(node=nodes)
+    del graph.node[:]
+    graph.MergeFrom(rewritten)
 
 
 def replace_initializers(graph: Any, arrays: Arrays) -> None:
-    inner = (x for node in _walk(graph.node) for x in get_subgraphs(node))
+    inner = (x for node in walk(graph.node) for x in get_subgraphs(node))
     for tensor in (tensor for owner in (graph, *inner) for tensor in owner.initializer):
         if tensor.name in arrays:
             array = arrays[tensor.name].astype(helper.tensor_dtype_to_np_dtype(tensor.data_type))
@@ -40,22 +61,26 @@ def replace_initializers(graph: Any, arrays: Arrays) -> None:
 
 
 def _list_uses(node: Any) -> Iterator[str]:
-    for inner in _walk([node]):
+    for inner in walk([node]):
         yield from inner.input
         yield from (x.name for graph in get_subgraphs(inner) for x in graph.output)
+
+
+def list_needed(graph: Any, outputs: Sequence[str], given: Container[str] = ()) -> list[Any]:
+    """Returns the nodes that compute `outputs` from the `given` tensors, in the graph's order."""
+    producers = {name: i for i, node in enumerate(graph.node) for name in node.output if name}
+    needed, pending = set[int](), list(outputs)
+    while pending:
+        name = pending.pop()
+        if name not in given and name in producers and producers[name] not in needed:
+            needed.add(producers[name])
+            pending += _list_uses(graph.node[producers[name]])
+    return [graph.node[i] for i in sorted(needed)]
 
 
 def cut(model: Any, feed: Arrays, outputs: Sequence[str]) -> Any:
     """Returns a model from the tensors that `feed` names to `outputs`."""
     graph = model.graph
-    producers = {name: i for i, node in enumerate(graph.node) for name in node.output if name}
-    needed, pending = set[int](), list(outputs)
-    while pending:
-        name = pending.pop()
-        if name not in feed and name in producers and producers[name] not in needed:
-            needed.add(producers[name])
-            pending += _list_uses(graph.node[producers[name]])
-
     own = {x.name: x for x in graph.input}
     inputs = [
         own.get(name)
@@ -63,7 +88,7 @@ def cut(model: Any, feed: Arrays, outputs: Sequence[str]) -> Any:
         for name, array in feed.items()
     ]
     part = helper.make_graph(
-        [graph.node[i] for i in sorted(needed)],
+        list_needed(graph, outputs, feed),
         graph.name or "main",
         inputs,
         [onnx.ValueInfoProto(name=name) for name in outputs],

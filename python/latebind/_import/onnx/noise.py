@@ -5,11 +5,12 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-import onnx
+from onnx import TensorProto
 from onnx.helper import make_node
 
 from ..check.reference import NOISE
-from .graphs import get_subgraphs
+from .graphs import Types, rewrite_nodes
+from .levels import ROUNDS_WITHIN, rounds_input
 
 # These only move or choose values, so equal ones stay equal.
 _EXACT = re.compile(
@@ -20,42 +21,58 @@ _EXACT = re.compile(
 # A whole number is most often exact, and may be an index. From these it is just a rounded one.
 _APPROXIMATE = re.compile(r"Sin|Cos|Tanh|Sigmoid|Erf|Exp(m1)?|Softmax|Softplus|Softsign|S?[Ee]lu")
 
-
-def _shake(source: str, result: str, keeps_whole: bool, seed: int) -> Iterator[Any]:
-    factor, shaken, floor, is_whole = (
-        f"{source}/{part}" for part in ("by", "to", "floor", "whole")
-    )
-    bounds = {"low": 1 - NOISE, "high": 1 + NOISE}
-    yield make_node("RandomUniformLike", [source], [factor], seed=float(seed), **bounds)
-    yield make_node("Mul", [source, factor], [shaken if keeps_whole else result])
-    if keeps_whole:
-        yield make_node("Floor", [source], [floor])
-        yield make_node("Equal", [source, floor], [is_whole])
-        yield make_node("Where", [is_whole, source, shaken], [result])
+# ONNX Runtime often does not round a float16 between two ops, where the library does.
+_NOISES = {TensorProto.FLOAT: NOISE, TensorProto.FLOAT16: 2**-10}
+# Arithmetic on levels errs by a share of their whole range, which is more than of most levels.
+_SCALE_NOISE = 8 * NOISE
+# Half a step of a byte, as a share of a typical element.
+_BYTE_NOISE = 2**-6
 
 
-def _shake_graph(graph: Any, opset: int, seeds: Iterator[int]) -> None:
-    stated = (*graph.value_info, *graph.output)
-    floats = {x.name for x in stated if x.type.tensor_type.elem_type == onnx.TensorProto.FLOAT}
-    nodes = []
-    for node in graph.node:
-        nodes.append(node)
-        for inner in get_subgraphs(node):
-            _shake_graph(inner, opset, seeds)
+class _Shaker:
+    def __init__(self, opset: int) -> None:
+        self._opset, self._seeds = opset, itertools.count(1)
+
+    def _shake(
+        self, source: str, result: str, dtype: int, noise: float, keeps_whole: bool = False
+    ) -> Iterator[Any]:
+        seed = next(self._seeds)
+        wide, factor, shaken, floor, is_whole, chosen = (
+            f"{source}/{seed}/{part}" for part in ("wide", "by", "to", "floor", "whole", "chosen")
+        )
+        bounds = {"low": 1 - noise, "high": 1 + noise}
+        yield make_node("Cast", [source], [wide], to=TensorProto.FLOAT)
+        yield make_node("RandomUniformLike", [wide], [factor], seed=float(seed), **bounds)
+        yield make_node("Mul", [wide, factor], [shaken])
+        if keeps_whole:
+            yield make_node("Floor", [wide], [floor])
+            yield make_node("Equal", [wide, floor], [is_whole])
+            yield make_node("Where", [is_whole, wide, shaken], [chosen])
+        yield make_node("Cast", [chosen if keeps_whole else shaken], [result], to=dtype)
+
+    def _shake_inputs(self, node: Any, types: Types) -> Iterator[Any]:
+        """What an op rounds within itself can be moved only through its inputs."""
+        for position, name in enumerate(node.input):
+            is_rounded = position == 0 and rounds_input(node)
+            if types.get(name) in _NOISES and (is_rounded or ROUNDS_WITHIN.fullmatch(node.op_type)):
+                node.input[position] = f"{name}/{next(self._seeds)}"
+                noise = _BYTE_NOISE if is_rounded else _SCALE_NOISE
+                yield from self._shake(name, node.input[position], types[name], noise)
+
+    def __call__(self, node: Any, types: Types) -> Iterator[Any]:
+        yield from self._shake_inputs(node, types)
+        yield node
         # Floats cannot be compared for equality before opset 11.
-        keeps_whole = opset >= 11 and not _APPROXIMATE.fullmatch(node.op_type)
+        keeps_whole = self._opset >= 11 and not _APPROXIMATE.fullmatch(node.op_type)
         for position, name in enumerate(node.output):
-            if name in floats and not _EXACT.fullmatch(node.op_type):
-                node.output[position] = f"{name}/exact"
-                nodes += _shake(node.output[position], name, keeps_whole, next(seeds))
-    shaken = onnx.GraphProto(node=nodes)
-    del graph.node[:]
-    graph.MergeFrom(shaken)
+            if types.get(name) in _NOISES and not _EXACT.fullmatch(node.op_type):
+                dtype, node.output[position] = types[name], f"{name}/exact"
+                yield from self._shake(
+                    node.output[position], name, dtype, _NOISES[dtype], keeps_whole
+                )
 
 
-def add_noise(model: Any) -> Any:
-    """Returns a copy in which each rounded tensor of float32 is shaken."""
-    noisy = onnx.shape_inference.infer_shapes(model)
+def add_noise(model: Any) -> None:
+    """Shakes each rounded tensor of float32 or float16."""
     opset = max((x.version for x in model.opset_import if x.domain in ("", "ai.onnx")), default=0)
-    _shake_graph(noisy.graph, opset, itertools.count(1))
-    return noisy
+    rewrite_nodes(model.graph, _Shaker(opset))

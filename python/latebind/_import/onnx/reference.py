@@ -47,33 +47,61 @@ class OnnxReference:
 
     def traits(self) -> Traits:
         from .graphs import list_ops
+        from .levels import find_steps
 
-        ops = list_ops(self._model)
+        ops, steps = list_ops(self._model), find_steps(self._model, self._outputs)
         return Traits(
             has_state=bool(self._ties),
             is_random=any(map(_RANDOM.fullmatch, ops)),
             has_loops="Loop" in ops,
             is_loose_on_nan=any(map(_LOOSE_ON_NAN.fullmatch, ops)),
+            steps={("main", name): step for name, step in steps.items()},
         )
 
-    def _start(self, feed: Arrays, is_noisy: bool) -> Any:
+    def _open(self, model: Any) -> Any:
         import onnxruntime
 
-        from .graphs import cut, list_pooled
+        options = onnxruntime.SessionOptions()
+        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+        options.add_session_config_entry(
+            "session.model_external_initializers_file_folder_path", str(self._folder)
+        )
+        return onnxruntime.InferenceSession(
+            model.SerializeToString(), options, ["CPUExecutionProvider"]
+        )
+
+    def _state_types(self, model: Any) -> Any:
+        """Returns a copy that states the types of its inner tensors."""
+        import onnx
+
+        if any(node.domain == "com.microsoft" for node in model.graph.node):
+            # Only ONNX Runtime knows what its own ops give, and it tells the types of outputs.
+            outputs, count = model.graph.output, len(model.graph.output)
+            inner = {name for node in model.graph.node for name in node.output if name}
+            outputs.extend(onnx.ValueInfoProto(name=x) for x in inner - {x.name for x in outputs})
+            for output in self._open(model).get_outputs():
+                if match := re.fullmatch(r"tensor\((\w+)\)", output.type):
+                    dtype = onnx.TensorProto.DataType.Value(match[1].upper())
+                    model.graph.value_info.add(name=output.name).type.tensor_type.elem_type = dtype
+            del outputs[count:]
+        return onnx.shape_inference.infer_shapes(model)
+
+    def _start(self, feed: Arrays, is_noisy: bool) -> Any:
+        from .graphs import cut, list_ops, list_pooled
+        from .levels import PRODUCTS, avoid_saturation
         from .noise import add_noise
 
         model = cut(self._model, feed, list(dict.fromkeys([*self._outputs, *self._ties.values()])))
         self._pooled = list(list_pooled(model.graph))
         for name in dict(self._pooled).keys() - {x.name for x in model.graph.output}:
             model.graph.output.add(name=name)
-        options = onnxruntime.SessionOptions()
-        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
-        options.add_session_config_entry(
-            "session.model_external_initializers_file_folder_path", str(self._folder)
-        )
         try:
-            data = (add_noise(model) if is_noisy else model).SerializeToString()
-            return onnxruntime.InferenceSession(data, options, ["CPUExecutionProvider"])
+            if is_noisy or list_ops(model) & PRODUCTS:
+                model = self._state_types(model)
+                avoid_saturation(model.graph)
+            if is_noisy:
+                add_noise(model)
+            return self._open(model)
         except Exception as error:  # Its errors share no other base.
             raise Unavailable(str(error)) from None
 

@@ -13,7 +13,9 @@ def DecomposePass : Pass<"late-decompose", "::mlir::ModuleOp"> {
   }];
   let options = [
     Option<"keepKernels", "keep-kernels", "bool", "false",
-           "Leave the composite ops that have a kernel of their own">
+           "Leave the composite ops that have a kernel of their own">,
+    Option<"awaitFolding", "await-folding", "bool", "false",
+           "Leave all grouped products, whose weights may yet become constants">
   ];
   let dependentDialects = ["::mlir::arith::ArithDialect",
                            "::mlir::func::FuncDialect"];
