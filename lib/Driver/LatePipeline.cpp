@@ -61,7 +61,8 @@ void latebind::buildPrimitivesPipeline(OpPassManager &pm, bool rewrite) {
     addRewritesOfComposites(pm);
   }
   pm.addPass(late::createWidenHalvesPass());
-  pm.addPass(late::createDecomposePass({/*keepKernels=*/rewrite}));
+  pm.addPass(late::createDecomposePass(
+      {/*keepKernels=*/rewrite, /*awaitFolding=*/rewrite}));
   addCleanup(pm);
   if (rewrite)
     addRewritesOfPieces(pm);

@@ -14,6 +14,10 @@ inline constexpr float kPeakLevel = 127;
 /// A lower peak counts as this one, so that its reciprocal is finite.
 inline constexpr float kLeastPeak = 0x1p-118f;
 
+/// The size of a group of a grouped product is a multiple of the first of
+/// these, and at most the second.
+inline constexpr int64_t kGroupGranule = 16, kMaxGroup = 1024;
+
 /// x86 without VNNI adds the products of unsigned and signed bytes in 16 bits.
 /// That is exact if the signed bytes of either sign add up to no more than
 /// this.

@@ -13,33 +13,16 @@ import pytest
 from latebind._core.errors import CompileError
 from latebind._import.onnx.document import document
 from latebind.errors import InvalidArgumentError
-from onnx import numpy_helper, parser
+from onnx import numpy_helper
+from onnx_models import data, make, make_builder, random
 from safetensors.numpy import save_file
 
 ROOT = Path(__file__).parents[3]
-random = np.random.default_rng(0)
-
-
-def data(*shape):
-    return random.standard_normal(shape).astype("f4")
-
-
-def make(text, opset=18, **weights):
-    imports = f'"" : {opset}, "com.microsoft" : 1, "own" : 1'
-    model = parser.parse_model(f"<ir_version: 10, opset_import: [{imports}]> {text}")
-    model.graph.initializer.extend(numpy_helper.from_array(x, n) for n, x in weights.items())
-    return model
 
 
 @pytest.fixture
 def build(tmp_path):
-    def build(model, verify=False, **options):
-        onnx.save(model, tmp_path / "model.onnx")
-        path = tmp_path / f"lib{len(list(tmp_path.iterdir()))}.so"
-        build.compiled = latebind.compile(tmp_path / "model.onnx", path, verify=verify, **options)
-        return latebind.load(path) if "emit" not in options else path.read_text()
-
-    return build
+    return make_builder(tmp_path)
 
 
 def compare(library, model, *calls):

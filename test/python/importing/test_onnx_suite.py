@@ -13,7 +13,9 @@ from latebind._core.errors import CompileError
 from onnx import numpy_helper
 from onnx.backend.test.loader import load_model_tests
 
-DTYPES = {"float32", "float64", "int32", "int64", "uint8", "bool"}
+DTYPES = {"bool", "bfloat16", "float16", "float32", "float64"} | {
+    f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)
+}
 SHARDS = 2
 EVERY = 1 if os.environ.get("LATEBIND_TEST_ALL") else 8
 # Of the tests whose ops and types are all supported, a few use an attribute that is not.
@@ -64,6 +66,17 @@ def run(model, inputs, folder):
     return None
 
 
+def assert_close(result, want, name):
+    assert (result.dtype, result.shape) == (want.dtype, want.shape), name
+    if "float" not in want.dtype.name:
+        np.testing.assert_array_equal(result, want, name)
+        return
+    share = 2e-2 if want.itemsize == 2 else 1e-3
+    result, want = result.astype(float), want.astype(float)
+    scale = np.abs(want[np.isfinite(want)]).max(initial=1)
+    np.testing.assert_allclose(result, want, share, share / 100 * scale, err_msg=name)
+
+
 @pytest.mark.parametrize("shard", range(SHARDS))
 def test_ops(shard, tmp_path):
     cases, refused = load_cases()[shard * EVERY :: SHARDS * EVERY], []
@@ -74,9 +87,5 @@ def test_ops(shard, tmp_path):
             refused.append(test.name)
             continue
         for result, want in zip(results, wanted, strict=True):
-            is_float = want.dtype.kind == "f"
-            scale = np.abs(want[np.isfinite(want)]).max(initial=1) if is_float else 0
-            np.testing.assert_allclose(
-                result, want, 1e-3 * is_float, 1e-5 * scale, err_msg=test.name, strict=True
-            )
+            assert_close(result, want, test.name)
     assert len(refused) <= (1 - LEAST_SHARE) * len(cases), refused

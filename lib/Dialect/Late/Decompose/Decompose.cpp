@@ -59,12 +59,16 @@ struct Decompose : late::impl::DecomposePassBase<Decompose> {
     registerDecompositions(registry);
   }
 
+  bool isKept(Operation *op) {
+    auto whole = dyn_cast<OwnKernelOpInterface>(op);
+    return (keepKernels && whole && whole.hasKernel()) ||
+           (awaitFolding && isa<GroupedMatmulOp>(op));
+  }
+
   void runOnOperation() override {
     for (bool foundAny = true; std::exchange(foundAny, false);) {
       WalkResult result = getOperation().walk([&](Operation *op) {
-        auto whole = dyn_cast<OwnKernelOpInterface>(op);
-        if (!op->hasTrait<Composite>() ||
-            (keepKernels && whole && whole.hasKernel()))
+        if (!op->hasTrait<Composite>() || isKept(op))
           return WalkResult::advance();
         foundAny = true;
         return WalkResult(decompose(op));

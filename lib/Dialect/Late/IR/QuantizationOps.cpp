@@ -25,11 +25,10 @@ LogicalResult QuantizeOp::verify() {
 }
 
 LogicalResult GroupedMatmulOp::verify() {
-  constexpr int64_t kGranule = 16, kMaxGroup = 1024;
   int64_t group = getGroupAttr().getInt();
-  if (group <= 0 || group % kGranule != 0 || group > kMaxGroup)
-    return emitOpError() << "needs a group that is a multiple of " << kGranule
-                         << ", and at most " << kMaxGroup;
+  if (group <= 0 || group % kGroupGranule != 0 || group > kMaxGroup)
+    return emitOpError() << "needs a group that is a multiple of "
+                         << kGroupGranule << ", and at most " << kMaxGroup;
   return success();
 }
 

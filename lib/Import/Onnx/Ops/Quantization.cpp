@@ -104,7 +104,7 @@ static Tensor translateGatherBlocks(Node &n) {
   Tensor indices = select(isInside, wrapped, 0);
   Tensor levels = gather(table, indices, axis);
   Tensor places = axis == blockAxis ? floorDiv(indices, blockSize) : indices;
-  blocks.scale = foldConvert(gather(n[Scales], places, axis), getF32(n));
+  blocks.scale = convert(gather(n[Scales], places, axis), getF32(n));
   if (n.has(ZeroPoints))
     blocks.zeroPoint = gather(blocks.zeroPoint, places, axis);
   if (isPacked) {

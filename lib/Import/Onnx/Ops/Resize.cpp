@@ -246,8 +246,11 @@ Tensor ResizeTranslation::finish() {
   options.mapping.push_back(stack(growths, 0));
   // ONNX Runtime interpolates integers as floats, and drops the fractions.
   Type type = x.getElementType();
-  bool truncates = !type.isFloat() && method == ResizeMethod::Linear && !options.antialias;
-  Tensor result = convert(resize(method, truncates ? convert(x, getF32(n)) : x, sizes, changed, options), type);
+  bool truncates =
+      !type.isFloat() && method == ResizeMethod::Linear && !options.antialias;
+  Tensor result = convert(resize(method, truncates ? convert(x, getF32(n)) : x,
+                                 sizes, changed, options),
+                          type);
   for (Tensor isOutside : areOutside)
     result = select(isOutside, outside, result);
   return result;
