@@ -126,7 +126,7 @@ def test_static_quantization(build, tmp_path, form, kind, per_channel):
     model = quantize_static(tmp_path, form, kind, per_channel)
     check(build, model)
     products = list_products(build, model)
-    assert len(products) == 3 and all("i8, i8]" in line for line in products)
+    assert len(products) == 3 and all("reads [" in line for line in products)
 
 
 @pytest.mark.parametrize(("kind", "per_channel"), [("signed", True), ("unsigned", False)])

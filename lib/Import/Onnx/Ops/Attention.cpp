@@ -212,6 +212,6 @@ static Tensor translateRotaryEmbedding(Node &n) {
 void latebind::onnx::addAttentionOps(OpTable &ops) {
   ops.add("Attention",
           [](Node &n) { return AttentionTranslation(n).finish(); });
-  ops.addFormula("LinearAttention", translateLinearAttention);
+  ops.addFormula("LinearAttention", translateLinearAttention, {0, 3});
   ops.addFormula("RotaryEmbedding", translateRotaryEmbedding);
 }

@@ -113,7 +113,7 @@ static Tensor translateMeanVarianceNorm(Node &n) {
 }
 
 void latebind::onnx::addNormalizationOps(OpTable &ops) {
-  ops.addFormula("BatchNormalization", translateBatchNorm);
+  ops.addFormula("BatchNormalization", translateBatchNorm, {0, 3, 4});
   ops.add("GroupNormalization", translateGroupNorm);
   ops.add("InstanceNormalization", translateInstanceNorm);
   ops.addFormula("LRN", translateLrn);

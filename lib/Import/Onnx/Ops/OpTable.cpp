@@ -25,15 +25,20 @@ const OpTable &OpTable::get() {
   return table;
 }
 
-void OpTable::addFormula(llvm::StringRef name, Translation translation) {
-  add(name, [translation = std::move(translation)](Node &n) {
-    mlir::Type type = n[0].getElementType();
+void OpTable::addFormula(llvm::StringRef name, Translation translation,
+                         std::vector<size_t> typedLike) {
+  add(name, [translation = std::move(translation),
+             typedLike = std::move(typedLike)](Node &n) {
     n.widenHalves();
     Data results = translation(n);
-    for (Datum &result : results)
-      if (const auto *x = std::get_if<Tensor>(&result);
-          x && holdsHalves(type) && x->getElementType().isF32())
+    for (auto [output, result] : llvm::enumerate(results)) {
+      size_t input = output < typedLike.size() ? typedLike[output] : 0;
+      mlir::Type type =
+          n.getUnwidened(n.has(input) ? input : 0).getElementType();
+      const auto *x = std::get_if<Tensor>(&result);
+      if (x && holdsHalves(type) && x->getElementType().isF32())
         result = convert(*x, type);
+    }
     return results;
   });
 }

@@ -22,9 +22,11 @@ public:
     translations.emplace(name, std::move(translation));
   }
   /// For a translation of several steps, which could overflow or lose digits in
-  /// floats of 16 bits. It is given such inputs as f32, and its results of f32
-  /// are rounded to the type of the first input.
-  void addFormula(llvm::StringRef name, Translation translation);
+  /// floats of 16 bits. It is given such inputs as f32. Each result of f32 is
+  /// rounded to the type of the input that `typedLike` has for it, or else to
+  /// that of the first.
+  void addFormula(llvm::StringRef name, Translation translation,
+                  std::vector<size_t> typedLike = {});
 
   const Translation *find(llvm::StringRef name) const;
   const Translation *find(const NodeProto &node) const {

@@ -29,9 +29,8 @@ def list_ops(model: Any) -> set[str]:
 
 def get_types(graph: Any) -> dict[str, int]:
     stated = (*graph.value_info, *graph.output, *graph.input)
-    types = {x.name: x.type.tensor_type.elem_type for x in stated}
-    types |= {x.name: x.data_type for x in graph.initializer}
-    return {name: dtype for name, dtype in types.items() if dtype}
+    types = {x.name: dtype for x in stated if (dtype := x.type.tensor_type.elem_type)}
+    return types | {x.name: x.data_type for x in graph.initializer}
 
 
 def get_dtype(graph: Any, name: str) -> Any:

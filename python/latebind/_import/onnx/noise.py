@@ -37,18 +37,22 @@ class _Shaker:
         self, source: str, result: str, dtype: int, noise: float, keeps_whole: bool = False
     ) -> Iterator[Any]:
         seed = next(self._seeds)
-        wide, factor, shaken, floor, is_whole, chosen = (
-            f"{source}/{seed}/{part}" for part in ("wide", "by", "to", "floor", "whole", "chosen")
+        factor, shaken, floor, is_whole = (
+            f"{source}/{seed}/{part}" for part in ("by", "to", "floor", "whole")
         )
+        if dtype != TensorProto.FLOAT:
+            wide = f"{source}/{seed}/wide"
+            yield make_node("Cast", [source], [wide], to=TensorProto.FLOAT)
+            yield from self._shake(wide, shaken, TensorProto.FLOAT, noise, keeps_whole)
+            yield make_node("Cast", [shaken], [result], to=dtype)
+            return
         bounds = {"low": 1 - noise, "high": 1 + noise}
-        yield make_node("Cast", [source], [wide], to=TensorProto.FLOAT)
-        yield make_node("RandomUniformLike", [wide], [factor], seed=float(seed), **bounds)
-        yield make_node("Mul", [wide, factor], [shaken])
+        yield make_node("RandomUniformLike", [source], [factor], seed=float(seed), **bounds)
+        yield make_node("Mul", [source, factor], [shaken if keeps_whole else result])
         if keeps_whole:
-            yield make_node("Floor", [wide], [floor])
-            yield make_node("Equal", [wide, floor], [is_whole])
-            yield make_node("Where", [is_whole, wide, shaken], [chosen])
-        yield make_node("Cast", [chosen if keeps_whole else shaken], [result], to=dtype)
+            yield make_node("Floor", [source], [floor])
+            yield make_node("Equal", [source, floor], [is_whole])
+            yield make_node("Where", [is_whole, source, shaken], [result])
 
     def _shake_inputs(self, node: Any, types: Types) -> Iterator[Any]:
         """What an op rounds within itself can be moved only through its inputs."""

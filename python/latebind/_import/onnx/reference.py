@@ -26,6 +26,7 @@ class OnnxReference:
         import onnx
 
         from .graphs import get_dtype, replace_initializers
+        from .levels import find_steps
         from .state import make_first_state, tie_states
 
         self._folder = path.parent
@@ -42,20 +43,20 @@ class OnnxReference:
             name: np.array(json.loads(text.lower()), get_dtype(graph, name))
             for name, _, text in (flag.rpartition("=") for flag in flags.set)
         }
+        self._steps = find_steps(self._model, self._outputs)
         self._pooled: list[tuple[str, list[int]]] = []
         self._sessions: dict[bool, Any] = {}
 
     def traits(self) -> Traits:
         from .graphs import list_ops
-        from .levels import find_steps
 
-        ops, steps = list_ops(self._model), find_steps(self._model, self._outputs)
+        ops = list_ops(self._model)
         return Traits(
             has_state=bool(self._ties),
             is_random=any(map(_RANDOM.fullmatch, ops)),
             has_loops="Loop" in ops,
             is_loose_on_nan=any(map(_LOOSE_ON_NAN.fullmatch, ops)),
-            steps={("main", name): step for name, step in steps.items()},
+            steps={("main", name): step for name, step in self._steps.items()},
         )
 
     def _open(self, model: Any) -> Any:
