@@ -69,21 +69,10 @@ Tensor BlockWeights::multiply(Tensor x, bool roundsInput) const {
   return product + (isRow ? squeeze(rest, {{0}}) : rest);
 }
 
-static Tensor convertTo(DType dtype, Tensor x) {
-  return convert(x, getModelType(x.getBuilder().getContext(), dtype));
-}
-
 /// Takes 128 from each of some unsigned bytes. Integers wrap.
 static Tensor centerBytes(Tensor bytes) {
-  return convertTo(DType::I8, bytes - 128);
-}
-
-/// Takes a matrix of bytes from 0 to 15, and joins each two along a row.
-static Tensor packNibbles(Tensor nibbles) {
-  if (nibbles.getStaticSize(1).value_or(0) % 2 != 0)
-    nibbles = padEnd(nibbles, 1, 1);
-  return sliceAxis(nibbles, 1, Slice::range(0, {}, 2)) +
-         sliceAxis(nibbles, 1, Slice::range(1, {}, 2)) * 16;
+  return convert(bytes - 128,
+                 getModelType(bytes.getBuilder().getContext(), DType::I8));
 }
 
 /// Takes a matrix with four levels in each byte, and gives each a nibble. The
@@ -155,7 +144,7 @@ static std::optional<BlockWeights> readBlockWeights(Node &n,
   levels = byRows(levels);
   if (findPackedType(stored->data_type())) {
     middle = type.isUnsignedInteger() ? 8 : 0;
-    levels = packNibbles(convertTo(DType::U8, levels + (8 - middle)));
+    levels = packNibbles(toNibbles(levels));
   } else if (type.isUnsignedInteger()) {
     middle = 128;
     levels = centerBytes(levels);

@@ -125,6 +125,18 @@ Tensor latebind::onnx::unpackLevels(Tensor bytes, int64_t bits,
                    Slice::range({}, Operand(count)));
 }
 
+Tensor latebind::onnx::toNibbles(Tensor levels) {
+  Type byte = getModelType(levels.getBuilder().getContext(), DType::U8);
+  return levels.getElementType() == byte ? levels : convert(levels + 8, byte);
+}
+
+Tensor latebind::onnx::packNibbles(Tensor nibbles) {
+  if (nibbles.getStaticSize(-1).value_or(0) % 2 != 0)
+    nibbles = padEnd(nibbles, -1, 1);
+  return sliceAxis(nibbles, -1, Slice::range(0, {}, 2)) +
+         sliceAxis(nibbles, -1, Slice::range(1, {}, 2)) * 16;
+}
+
 int64_t latebind::onnx::getBits(Node &n) {
   int64_t bits = n.getInt("bits", 4);
   return n.require(bits == 2 || bits == 4 || bits == 8,

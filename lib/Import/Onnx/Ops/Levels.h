@@ -45,6 +45,10 @@ graph::Size countBlocks(const graph::Size &size, int64_t blockSize);
 /// Splits each byte along the last dim into levels of `bits`, the lowest first,
 /// and keeps `count` of them.
 Tensor unpackLevels(Tensor bytes, int64_t bits, const graph::Size &count);
+/// Makes levels of 4 bits unsigned, by adding 8 to signed ones.
+Tensor toNibbles(Tensor levels);
+/// Joins each two nibbles along the last dim, whose size must be static.
+Tensor packNibbles(Tensor nibbles);
 /// Reads the attribute that gives the width of such levels.
 int64_t getBits(Node &n);
 

@@ -102,12 +102,18 @@ static Tensor translateGatherBlocks(Node &n) {
   Tensor wrapped = wrapIndices(given, size);
   Tensor isInside = (wrapped >= 0) & (wrapped < size);
   Tensor indices = select(isInside, wrapped, 0);
-  Tensor levels = gather(table, indices, axis);
+  // A table of nibbles is packed again, at compile time.
+  bool repacks = !holdsBytes && axis < rank - 1;
+  Tensor levels =
+      gather(repacks ? packNibbles(toNibbles(table)) : table, indices, axis);
   Tensor places = axis == blockAxis ? floorDiv(indices, blockSize) : indices;
   blocks.scale = convert(gather(n[Scales], places, axis), getF32(n));
   if (n.has(ZeroPoints))
     blocks.zeroPoint = gather(blocks.zeroPoint, places, axis);
-  if (isPacked) {
+  if (repacks) {
+    levels = unpackLevels(levels, 4, Size::of(table, -1));
+    blocks.zeroPoint = toNibbles(blocks.zeroPoint);
+  } else if (isPacked) {
     levels = unpackLevels(levels, bits, Size::of(table, -1) * (8 / bits));
     blocks.zeroPoint =
         unpackLevels(blocks.zeroPoint, bits, Size::of(blocks.scale, -1));

@@ -52,10 +52,17 @@ static Tensor takeDirection(Tensor x, int64_t direction) {
 static Tensor reorderGates(Tensor x, ArrayRef<int64_t> order) {
   if (llvm::is_sorted(order))
     return x;
-  Tensors gates = splitEvenly(x, 0, static_cast<int64_t>(order.size()));
-  return concat(
-      llvm::map_to_vector<2>(order, [&](int64_t gate) { return gates[gate]; }),
-      0);
+  // Unlike a concatenation, a lookup leaves narrow weights narrow.
+  SizeList shape = Size::allOf(x);
+  if (shape.empty())
+    return x;
+  auto count = static_cast<int64_t>(order.size());
+  Tensor gates = reshape(
+      x, join({Size(count), shape[0] / count, ArrayRef(shape).drop_front()}));
+  GraphBuilder &b = x.getBuilder();
+  return reshape(
+      gather(gates, integers(b, b.getOpBuilder().getI64Type(), count, order)),
+      shape);
 }
 
 static Tensor readKernel(Node &n, size_t input, int64_t direction,

@@ -1,8 +1,10 @@
 """Edits a graph for the reference, with none of the compiler's code."""
 
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
+from graphlib import TopologicalSorter
 from typing import Any
 
+import numpy as np
 import onnx
 from onnx import helper, numpy_helper
 
@@ -37,6 +39,11 @@ def get_dtype(graph: Any, name: str) -> Any:
     return helper.tensor_dtype_to_np_dtype(get_types(graph)[name])
 
 
+def make_constant(name: str, value: Any) -> Any:
+    tensor = numpy_helper.from_array(np.asarray(value))
+    return helper.make_node("Constant", [], [name], value=tensor)
+
+
 def rewrite_nodes(
     graph: Any, rewrite: Callable[[Any, Types], Iterable[Any]], outer: Types | None = None
 ) -> None:
@@ -66,15 +73,21 @@ def _list_uses(node: Any) -> Iterator[str]:
 
 
 def list_needed(graph: Any, outputs: Sequence[str], given: Container[str] = ()) -> list[Any]:
-    """Returns the nodes that compute `outputs` from the `given` tensors, in the graph's order."""
+    """Returns the nodes that compute `outputs` from the `given` tensors.
+
+    Each comes after those that it uses. Inference needs that order, which many files do not have.
+    """
     producers = {name: i for i, node in enumerate(graph.node) for name in node.output if name}
-    needed, pending = set[int](), list(outputs)
+
+    def find(names: Iterable[str]) -> list[int]:
+        return [producers[name] for name in names if name in producers and name not in given]
+
+    sources, pending = dict[int, list[int]](), find(outputs)
     while pending:
-        name = pending.pop()
-        if name not in given and name in producers and producers[name] not in needed:
-            needed.add(producers[name])
-            pending += _list_uses(graph.node[producers[name]])
-    return [graph.node[i] for i in sorted(needed)]
+        if (position := pending.pop()) not in sources:
+            sources[position] = find(_list_uses(graph.node[position]))
+            pending += sources[position]
+    return [graph.node[i] for i in TopologicalSorter(sources).static_order()]
 
 
 def cut(model: Any, feed: Arrays, outputs: Sequence[str]) -> Any:

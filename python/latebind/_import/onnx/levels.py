@@ -8,7 +8,7 @@ import numpy as np
 from onnx import TensorProto, numpy_helper
 from onnx.helper import make_node
 
-from .graphs import Types, list_needed, rewrite_nodes, walk
+from .graphs import Types, list_needed, make_constant, rewrite_nodes, walk
 
 HALVES = TensorProto.FLOAT16, TensorProto.BFLOAT16
 # These round floats that no tensor of the graph holds.
@@ -73,14 +73,10 @@ def find_steps(model: Any, outputs: list[str]) -> Mapping[str, float]:
     return steps
 
 
-def _make_constant(name: str, value: Any) -> Any:
-    return make_node("Constant", [], [name], value=numpy_helper.from_array(np.asarray(value)))
-
-
 def _flip_sign(source: str, result: str, label: str, to: int) -> Iterator[Any]:
     wide, shift, moved = (f"{label}/{part}" for part in ("wide", "shift", "moved"))
     yield make_node("Cast", [source], [wide], to=TensorProto.INT32)
-    yield _make_constant(shift, np.int32(128 if to == TensorProto.UINT8 else -128))
+    yield make_constant(shift, np.int32(128 if to == TensorProto.UINT8 else -128))
     yield make_node("Add", [wide, shift], [moved])
     yield make_node("Cast", [moved], [result], to=to)
 
@@ -101,7 +97,7 @@ def _multiply_unsigned(node: Any, types: Types) -> Iterator[Any]:
         if source:
             yield from _flip_sign(source, name, name, TensorProto.UINT8)
         else:
-            yield _make_constant(name, np.uint8(128))
+            yield make_constant(name, np.uint8(128))
     yield node
     if has_signed_result:
         yield from _flip_sign(node.output[0], result, node.output[0], TensorProto.INT8)

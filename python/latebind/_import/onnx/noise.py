@@ -5,11 +5,12 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
 from onnx import TensorProto
 from onnx.helper import make_node
 
 from ..check.reference import NOISE
-from .graphs import Types, rewrite_nodes
+from .graphs import Types, make_constant, rewrite_nodes
 from .levels import ROUNDS_WITHIN, rounds_input
 
 # These only move or choose values, so equal ones stay equal.
@@ -40,11 +41,8 @@ class _Shaker:
         factor, shaken, floor, is_whole = (
             f"{source}/{seed}/{part}" for part in ("by", "to", "floor", "whole")
         )
-        if dtype != TensorProto.FLOAT:
-            wide = f"{source}/{seed}/wide"
-            yield make_node("Cast", [source], [wide], to=TensorProto.FLOAT)
-            yield from self._shake(wide, shaken, TensorProto.FLOAT, noise, keeps_whole)
-            yield make_node("Cast", [shaken], [result], to=dtype)
+        if dtype == TensorProto.FLOAT16:
+            yield from self._shake_half(source, result, noise, keeps_whole)
             return
         bounds = {"low": 1 - noise, "high": 1 + noise}
         yield make_node("RandomUniformLike", [source], [factor], seed=float(seed), **bounds)
@@ -53,6 +51,21 @@ class _Shaker:
             yield make_node("Floor", [source], [floor])
             yield make_node("Equal", [source, floor], [is_whole])
             yield make_node("Where", [is_whole, source, shaken], [result])
+
+    def _shake_half(
+        self, source: str, result: str, noise: float, keeps_whole: bool
+    ) -> Iterator[Any]:
+        """A mask is often the least float16, which must not be pushed to an infinity."""
+        wide, shaken, size, limit, fits, kept = (
+            f"{result}/{part}" for part in ("wide", "to", "size", "limit", "fits", "kept")
+        )
+        yield make_node("Cast", [source], [wide], to=TensorProto.FLOAT)
+        yield from self._shake(wide, shaken, TensorProto.FLOAT, noise, keeps_whole)
+        yield make_node("Abs", [shaken], [size])
+        yield make_constant(limit, np.float32(np.finfo(np.float16).max))
+        yield make_node("Less", [size, limit], [fits])
+        yield make_node("Where", [fits, shaken, wide], [kept])
+        yield make_node("Cast", [kept], [result], to=TensorProto.FLOAT16)
 
     def _shake_inputs(self, node: Any, types: Types) -> Iterator[Any]:
         """What an op rounds within itself can be moved only through its inputs."""
