@@ -78,10 +78,20 @@ Tensor Node::getUnwidened(size_t input) const {
 }
 
 Tensor Node::operator[](size_t input) const {
+  if (widensHalves && has(input))
+    if (const auto *unrounded = std::get_if<Unrounded>(&inputs[input]))
+      return unrounded->wide;
   Tensor x = getUnwidened(input);
   return widensHalves && holdsHalves(x.getElementType())
              ? foldConvert(x, getBuilder().getOpBuilder().getF32Type())
              : x;
+}
+
+bool Node::hasOnlyUnroundedHalves() const {
+  return llvm::none_of(llvm::seq(inputs.size()), [&](size_t input) {
+    return has(input) && !std::holds_alternative<Unrounded>(inputs[input]) &&
+           holdsHalves(getUnwidened(input).getElementType());
+  });
 }
 
 std::optional<Tensor> Node::find(size_t input) const {

@@ -30,9 +30,15 @@ struct Stored {
   bool isInitializer;
 };
 
+/// A tensor of f16 that was computed in f32. Like ONNX Runtime, the next
+/// formula takes it as it is: converted models rely on that to stay in range.
+struct Unrounded {
+  Tensor wide;
+};
+
 /// What a name stands for. An optional value that is absent is `monostate`.
-using Datum =
-    std::variant<std::monostate, Tensor, Stored, Sequence, graph::TensorList>;
+using Datum = std::variant<std::monostate, Tensor, Stored, Unrounded, Sequence,
+                           graph::TensorList>;
 
 inline bool isSequence(const Datum &datum) {
   return std::holds_alternative<Sequence>(datum) ||
@@ -92,6 +98,8 @@ public:
   /// `getUnwidened`.
   void widenHalves() { widensHalves = true; }
   Tensor getUnwidened(size_t input) const;
+  /// Whether all the inputs that hold halves are `Unrounded`.
+  bool hasOnlyUnroundedHalves() const;
 
   /// These need an input that is known at compile time.
   Integers getKnownIntegers(size_t input) const;

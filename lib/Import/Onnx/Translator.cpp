@@ -114,6 +114,8 @@ Tensor Translator::use(const Stored &stored) {
 Tensor Translator::toTensor(const Datum &datum) {
   if (const auto *tensor = std::get_if<Tensor>(&datum))
     return *tensor;
+  if (const auto *unrounded = std::get_if<Unrounded>(&datum))
+    return convert(unrounded->wide, builder.getOpBuilder().getF16Type());
   if (const auto *stored = std::get_if<Stored>(&datum)) {
     const TensorProto &tensor = *stored->tensor;
     if (std::optional<PackedType> packed = findPackedType(tensor.data_type()))

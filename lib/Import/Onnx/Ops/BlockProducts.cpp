@@ -168,9 +168,7 @@ std::optional<Tensor> latebind::onnx::multiplyIfInBlocks(Node &n, Tensor x,
     return std::nullopt;
   requireSizes(x, Size::of(x, -1), Size::of(n[1], depthAxis),
                "the input does not fit the weights");
-  return convert(
-      weights->multiply(convert(x, getF32(n)), /*roundsInput=*/false),
-      x.getElementType());
+  return weights->multiply(x, /*roundsInput=*/false);
 }
 
 void latebind::onnx::addBlockProductOps(OpTable &ops) {

@@ -28,11 +28,6 @@ static Tensor divide(Tensor lhs, Tensor rhs) {
 static Tensor translatePow(Node &n) {
   Tensor base = n[0], exponent = n[1];
   Type type = base.getElementType();
-  // An exponent of another type may not fit in 16 bits.
-  if (holdsHalves(type) && exponent.getElementType() != type)
-    return convert(
-        graph::pow(convert(base, getF32(n)), foldConvert(exponent, getF32(n))),
-        type);
   if (type.isFloat())
     return graph::pow(base, foldConvert(exponent, type));
   if (!exponent.getElementType().isFloat())
@@ -118,9 +113,10 @@ static void addActivations(OpTable &ops) {
     double alpha = n.getFloat("alpha", 1);
     return alpha * elu(n[0] / alpha);
   });
-  ops.add("Elu", [](Node &n) { return elu(n[0], n.getFloat("alpha", 1)); });
+  ops.addFormula("Elu",
+                 [](Node &n) { return elu(n[0], n.getFloat("alpha", 1)); });
   ops.addFormula("GeGLU", [](Node &n) { return translateGelu(n) * n[1]; });
-  ops.add("Gelu", translateGelu);
+  ops.addFormula("Gelu", translateGelu);
   ops.addFormula("HardSigmoid", [](Node &n) {
     return hardSigmoid(n[0], n.getFloat("alpha", 0.2F),
                        n.getFloat("beta", 0.5));
@@ -128,9 +124,10 @@ static void addActivations(OpTable &ops) {
   ops.addFormula("HardSwish", [](Node &n) {
     return n[0] * hardSigmoid(n[0], 1.0 / 6, 0.5);
   });
-  ops.add("LeakyRelu",
-          [](Node &n) { return leakyRelu(n[0], n.getFloat("alpha", 0.01F)); });
-  ops.add("PRelu", [](Node &n) { return parametricRelu(n[0], n[1]); });
+  ops.addFormula("LeakyRelu", [](Node &n) {
+    return leakyRelu(n[0], n.getFloat("alpha", 0.01F));
+  });
+  ops.addFormula("PRelu", [](Node &n) { return parametricRelu(n[0], n[1]); });
   ops.addFormula("Selu", [](Node &n) {
     return n.getFloat("gamma", 1.05070102F) *
            elu(n[0], n.getFloat("alpha", 1.67326319F));
@@ -175,15 +172,17 @@ void latebind::onnx::addElementwiseOps(OpTable &ops) {
       {"Tan", graph::tan},
       {"Tanh", graph::tanh}};
   for (const auto &op : unary)
-    ops.add(op.first, [build = op.second](Node &n) { return build(n[0]); });
+    ops.addFormula(op.first,
+                   [build = op.second](Node &n) { return build(n[0]); });
 
   const std::pair<StringRef, Tensor (*)(Operand, Operand)> variadic[] = {
       {"Add", add}, {"Max", maximum}, {"Min", minimum},
-      {"Mul", mul}, {"Sub", sub},
+      {"Mul", mul}, {"Sub", sub},     {"Sum", add},
   };
   for (const auto &op : variadic)
-    ops.add(op.first,
-            [build = op.second](Node &n) { return combineInputs(n, build); });
+    ops.addFormula(op.first, [build = op.second](Node &n) {
+      return combineInputs(n, build);
+    });
 
   const std::pair<StringRef, Comparison> comparisons[] = {
       {"Equal", Comparison::Equal},
@@ -197,7 +196,7 @@ void latebind::onnx::addElementwiseOps(OpTable &ops) {
       return foldCompare(kind, n[0], n[1]);
     });
 
-  ops.add("Abs", [](Node &n) {
+  ops.addFormula("Abs", [](Node &n) {
     return n[0].getElementType().isUnsignedInteger() ? n[0] : abs(n[0]);
   });
   ops.add("And", [](Node &n) { return foldAnd(n[0], n[1]); });
@@ -209,8 +208,8 @@ void latebind::onnx::addElementwiseOps(OpTable &ops) {
   ops.add("Cast", [](Node &n) { return translateCast(n, n.getType("to")); });
   ops.add("CastLike",
           [](Node &n) { return translateCast(n, n[1].getElementType()); });
-  ops.add("Clip", translateClip);
-  ops.add("Div", [](Node &n) { return divide(n[0], n[1]); });
+  ops.addFormula("Clip", translateClip);
+  ops.addFormula("Div", [](Node &n) { return divide(n[0], n[1]); });
   ops.add("Dropout", translateDropout);
   ops.add("IsInf", translateIsInf);
   ops.add("IsNaN", [](Node &n) { return notEqual(n[0], n[0]); });
@@ -220,11 +219,12 @@ void latebind::onnx::addElementwiseOps(OpTable &ops) {
     return n.getFlag("fmod") ? truncateMod(n[0], n[1]) : floorMod(n[0], n[1]);
   });
   ops.add("Or", [](Node &n) { return foldOr(n[0], n[1]); });
-  ops.add("Pow", translatePow);
-  ops.add("Reciprocal", [](Node &n) { return 1 / n[0]; });
-  ops.addFormula("Sum", [](Node &n) { return combineInputs(n, add); });
-  ops.add("Where", [](Node &n) {
-    return simplifyGuardedSoftmax(foldSelect(n[0], n[1], n[2]));
-  });
+  ops.addFormula("Pow", translatePow);
+  ops.addFormula("Reciprocal", [](Node &n) { return 1 / n[0]; });
+  ops.addFormula("Where",
+                 [](Node &n) {
+                   return simplifyGuardedSoftmax(foldSelect(n[0], n[1], n[2]));
+                 },
+                 {1});
   addActivations(ops);
 }

@@ -118,11 +118,11 @@ static Tensor translateNonMaxSuppression(Node &n) {
 
 void latebind::onnx::addImageOps(OpTable &ops) {
   ops.addFormula("AffineGrid", translateAffineGrid);
-  ops.add("DepthToSpace", translateDepthToSpace);
+  ops.addMovement("DepthToSpace", translateDepthToSpace);
   ops.addFormula("GridSample", translateGridSample);
   ops.add("NonMaxSuppression", translateNonMaxSuppression);
   ops.addFormula("Resize", translateResize);
   ops.addFormula("RoiAlign", translateRoiAlign);
-  ops.add("SpaceToDepth", translateSpaceToDepth);
+  ops.addMovement("SpaceToDepth", translateSpaceToDepth);
   ops.addFormula("Upsample", translateResize);
 }

@@ -173,10 +173,10 @@ static Data translateUnique(Node &n) {
 }
 
 void latebind::onnx::addIndexingOps(OpTable &ops) {
-  ops.add("Compress", translateCompress);
-  ops.add("Gather", translateGather);
-  ops.add("GatherElements", translateGatherElements);
-  ops.add("GatherND", translateGatherNd);
+  ops.addMovement("Compress", translateCompress);
+  ops.addMovement("Gather", translateGather);
+  ops.addMovement("GatherElements", translateGatherElements);
+  ops.addMovement("GatherND", translateGatherNd);
   ops.add("NonZero", translateNonZero);
   ops.add("Scatter", translateScatterElements);
   ops.add("ScatterElements", translateScatterElements);

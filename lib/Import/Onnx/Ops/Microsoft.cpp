@@ -270,7 +270,7 @@ void latebind::onnx::addMicrosoftOps(OpTable &ops) {
     return gelu(addIfGiven(n[0], n.find(1)), /*approximate=*/true);
   });
   addFormula("FusedMatMul", translateFusedMatMul);
-  add("Gelu", [](Node &n) { return gelu(n[0]); });
+  addFormula("Gelu", [](Node &n) { return gelu(n[0]); });
   add("GroupQueryAttention", translateGroupQueryAttention);
   add("MultiHeadAttention", translateMultiHeadAttention);
   addFormula("QuickGelu", [](Node &n) {

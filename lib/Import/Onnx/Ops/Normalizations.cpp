@@ -51,22 +51,16 @@ static Data translateLayerNorm(Node &n) {
   Tensor y = layerNorm(x, n[1], n.find(2), axes, getEpsilon(n));
   if (n.countOutputs() == 1)
     return y;
-  Tensors own =
-      moments(holdsHalves(x.getElementType()) ? convert(x, getF32(n)) : x, axes,
-              /*keepDims=*/true);
+  Tensors own = moments(x, axes,
+                        /*keepDims=*/true);
   Type stashed = n.getType("stash_type", getF32(n));
   return {y, convert(own[0], stashed),
           convert(rsqrt(own[1] + getEpsilon(n)), stashed)};
 }
 
-/// The result has the type of the scale, which need not be the input's.
 static Tensor translateRmsNorm(Node &n) {
-  Type type = n[1].getElementType();
-  n.widenHalves();
   Tensor x = n[0];
-  return convert(rmsNorm(x, convert(n[1], x.getElementType()), std::nullopt,
-                         getNormalizedAxes(n, x), getEpsilon(n)),
-                 type);
+  return rmsNorm(x, n[1], std::nullopt, getNormalizedAxes(n, x), getEpsilon(n));
 }
 
 /// Before opset 21, the scale and the bias have an element for each group.
@@ -114,13 +108,14 @@ static Tensor translateMeanVarianceNorm(Node &n) {
 
 void latebind::onnx::addNormalizationOps(OpTable &ops) {
   ops.addFormula("BatchNormalization", translateBatchNorm, {0, 3, 4});
-  ops.add("GroupNormalization", translateGroupNorm);
-  ops.add("InstanceNormalization", translateInstanceNorm);
+  ops.addFormula("GroupNormalization", translateGroupNorm);
+  ops.addFormula("InstanceNormalization", translateInstanceNorm);
   ops.addFormula("LRN", translateLrn);
-  ops.add("LayerNormalization", translateLayerNorm);
+  ops.addFormula("LayerNormalization", translateLayerNorm,
+                 {0, kKeepsType, kKeepsType});
   ops.addFormula("LpNormalization", translateLpNorm);
   ops.addFormula("MeanVarianceNormalization", translateMeanVarianceNorm);
-  ops.add("RMSNormalization", translateRmsNorm);
+  ops.addFormula("RMSNormalization", translateRmsNorm, {1});
   // ONNX Runtime's optimizer writes this one, in ONNX's own domain.
-  ops.add("SimplifiedLayerNormalization", translateRmsNorm);
+  ops.addFormula("SimplifiedLayerNormalization", translateRmsNorm, {1});
 }

@@ -25,21 +25,38 @@ const OpTable &OpTable::get() {
   return table;
 }
 
+static Data translateInF32(Node &n, const Translation &translation,
+                           llvm::ArrayRef<size_t> typedLike) {
+  n.widenHalves();
+  Data results = translation(n);
+  for (auto [output, result] : llvm::enumerate(results)) {
+    const auto *x = std::get_if<Tensor>(&result);
+    size_t input = output < typedLike.size() ? typedLike[output] : 0;
+    if (!x || !x->getElementType().isF32() || input == kKeepsType)
+      continue;
+    mlir::Type type = n.getUnwidened(n.has(input) ? input : 0).getElementType();
+    // The fastest products of bfloat16 need both factors rounded.
+    if (type.isBF16())
+      result = convert(*x, type);
+    else if (type.isF16())
+      result = Unrounded{*x};
+  }
+  return results;
+}
+
 void OpTable::addFormula(llvm::StringRef name, Translation translation,
                          std::vector<size_t> typedLike) {
-  add(name, [translation = std::move(translation),
-             typedLike = std::move(typedLike)](Node &n) {
-    n.widenHalves();
-    Data results = translation(n);
-    for (auto [output, result] : llvm::enumerate(results)) {
-      size_t input = output < typedLike.size() ? typedLike[output] : 0;
-      mlir::Type type =
-          n.getUnwidened(n.has(input) ? input : 0).getElementType();
-      const auto *x = std::get_if<Tensor>(&result);
-      if (x && holdsHalves(type) && x->getElementType().isF32())
-        result = convert(*x, type);
-    }
-    return results;
+  add(name,
+      [translation = std::move(translation), typedLike = std::move(typedLike)](
+          Node &n) { return translateInF32(n, translation, typedLike); });
+}
+
+void OpTable::addMovement(llvm::StringRef name, Translation translation) {
+  add(name, [translation = std::move(translation)](Node &n) {
+    return std::holds_alternative<Unrounded>(n.getDatum(0)) &&
+                   n.hasOnlyUnroundedHalves()
+               ? translateInF32(n, translation, {})
+               : translation(n);
   });
 }
 

@@ -14,6 +14,9 @@ using Translation = std::function<Data(Node &)>;
 /// Returns the op's name, after its domain if that is not ONNX's own.
 std::string getOpName(const NodeProto &node);
 
+/// In place of an input's position, says that a result has a type of its own.
+constexpr size_t kKeepsType = SIZE_MAX;
+
 class OpTable {
 public:
   static const OpTable &get();
@@ -21,12 +24,14 @@ public:
   void add(llvm::StringRef name, Translation translation) {
     translations.emplace(name, std::move(translation));
   }
-  /// For a translation of several steps, which could overflow or lose digits in
-  /// floats of 16 bits. It is given such inputs as f32. Each result of f32 is
-  /// rounded to the type of the input that `typedLike` has for it, or else to
-  /// that of the first.
+  /// For arithmetic, which is given floats of 16 bits as f32. Each result of
+  /// f32 gets the type of the input that `typedLike` has for it, or else of the
+  /// first.
   void addFormula(llvm::StringRef name, Translation translation,
                   std::vector<size_t> typedLike = {});
+  /// For an op that only moves elements. It leaves `Unrounded` ones so, unless
+  /// it joins them to others.
+  void addMovement(llvm::StringRef name, Translation translation);
 
   const Translation *find(llvm::StringRef name) const;
   const Translation *find(const NodeProto &node) const {

@@ -59,10 +59,10 @@ static Tensor translateGroupedMatMul(Node &n) {
 
 void latebind::onnx::addProductOps(OpTable &ops) {
   ops.addFormula("Det", [](Node &n) { return determinant(n.getRanked(0, 2)); });
-  ops.add("Einsum", [](Node &n) {
+  ops.addFormula("Einsum", [](Node &n) {
     return einsum(n.getString("equation"), n.getInputs());
   });
   ops.addFormula("Gemm", translateGemm);
   ops.addFormula("GroupedMatMul", translateGroupedMatMul);
-  ops.add("MatMul", translateMatMul);
+  ops.addFormula("MatMul", translateMatMul);
 }

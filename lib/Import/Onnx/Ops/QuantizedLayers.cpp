@@ -5,6 +5,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "../Translator.h"
 #include "Conventions.h"
 #include "Levels.h"
 #include "OpTable.h"
@@ -45,8 +46,7 @@ static Tensor encode(Node &n, Tensor x, size_t scale, size_t like = 0) {
 
 static Tensor apply(Node &n, StringRef op, const Data &inputs,
                     std::optional<int64_t> opset = {}) {
-  Data results = n.translateAs(op, inputs, opset);
-  return std::get<Tensor>(results.front());
+  return n.getTranslator().toTensor(n.translateAs(op, inputs, opset).front());
 }
 
 /// The same, for a node that may say that its channels are last.

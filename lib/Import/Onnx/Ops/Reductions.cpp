@@ -93,15 +93,17 @@ void latebind::onnx::addReductionOps(OpTable &ops) {
 
   ops.add("ArgMax", [](Node &n) { return translateArgReduction(n, argmax); });
   ops.add("ArgMin", [](Node &n) { return translateArgReduction(n, argmin); });
-  ops.add("CumProd",
-          [](Node &n) { return translateCumulative(n, Reduction::Prod); });
-  ops.add("CumSum",
-          [](Node &n) { return translateCumulative(n, Reduction::Sum); });
+  ops.addFormula("CumProd", [](Node &n) {
+    return translateCumulative(n, Reduction::Prod);
+  });
+  ops.addFormula(
+      "CumSum", [](Node &n) { return translateCumulative(n, Reduction::Sum); });
   ops.add("Hardmax", [](Node &n) { return translateSoftmax(n, hardmax); });
   ops.addFormula("LogCumSumExp", [](Node &n) {
     return accumulateLogSumExp(n[0], n.getAxis(n[0].getRank(), 0));
   });
-  ops.add("LogSoftmax",
-          [](Node &n) { return translateSoftmax(n, logSoftmax); });
-  ops.add("Softmax", [](Node &n) { return translateSoftmax(n, softmax); });
+  ops.addFormula("LogSoftmax",
+                 [](Node &n) { return translateSoftmax(n, logSoftmax); });
+  ops.addFormula("Softmax",
+                 [](Node &n) { return translateSoftmax(n, softmax); });
 }

@@ -247,28 +247,29 @@ static Tensor translateTrilu(Node &n) {
 }
 
 void latebind::onnx::addShapeOps(OpTable &ops) {
-  ops.add("CenterCropPad", translateCenterCropPad);
-  ops.add("Concat",
-          [](Node &n) { return concat(n.getInputs(), n.getInt("axis")); });
-  ops.add("Expand", translateExpand);
-  ops.add("Flatten", translateFlatten);
+  ops.addMovement("CenterCropPad", translateCenterCropPad);
+  ops.addMovement("Concat", [](Node &n) {
+    return concat(n.getInputs(), n.getInt("axis"));
+  });
+  ops.addMovement("Expand", translateExpand);
+  ops.addMovement("Flatten", translateFlatten);
   ops.add("Identity", [](Node &n) { return Data{n.getDatum(0)}; });
-  ops.add("Pad", translatePad);
-  ops.add("Reshape", translateReshape);
-  ops.add("ReverseSequence", [](Node &n) {
+  ops.addMovement("Pad", translatePad);
+  ops.addMovement("Reshape", translateReshape);
+  ops.addMovement("ReverseSequence", [](Node &n) {
     return reverseSequences(n[0], n[1], n.getInt("time_axis", 0),
                             n.getInt("batch_axis", 1));
   });
-  ops.add("Shape", translateShape);
-  ops.add("Size", [](Node &n) {
+  ops.addMovement("Shape", translateShape);
+  ops.addMovement("Size", [](Node &n) {
     return productOf(Size::allOf(n[0])).toScalar(n.getBuilder(), 64);
   });
-  ops.add("Slice", translateSlice);
-  ops.add("Split", translateSplit);
-  ops.add("Squeeze", translateSqueeze);
-  ops.add("Tile", [](Node &n) { return tile(n[0], n[1]); });
-  ops.add("Transpose",
-          [](Node &n) { return transpose(n[0], n.findInts("perm")); });
-  ops.add("Trilu", translateTrilu);
-  ops.add("Unsqueeze", translateUnsqueeze);
+  ops.addMovement("Slice", translateSlice);
+  ops.addMovement("Split", translateSplit);
+  ops.addMovement("Squeeze", translateSqueeze);
+  ops.addMovement("Tile", [](Node &n) { return tile(n[0], n[1]); });
+  ops.addMovement("Transpose",
+                  [](Node &n) { return transpose(n[0], n.findInts("perm")); });
+  ops.addMovement("Trilu", translateTrilu);
+  ops.addMovement("Unsqueeze", translateUnsqueeze);
 }

@@ -401,18 +401,18 @@ void latebind::onnx::addWindowOps(OpTable &ops) {
   ops.addFormula("Col2Im", translateCol2Im);
   ops.addFormula("Conv", translateConv);
   ops.addFormula("ConvTranspose", translateConvTranspose);
-  ops.add("GlobalAveragePool",
-          [](Node &n) { return poolGlobally(n, Reduction::Mean); });
+  ops.addFormula("GlobalAveragePool",
+                 [](Node &n) { return poolGlobally(n, Reduction::Mean); });
   ops.addFormula("GlobalLpPool", [](Node &n) {
     Tensor x = n.getRanked(0, 3);
     return vectorNorm(x, static_cast<double>(n.getPositiveInt("p", 2)),
                       getAxesFrom(x, 2), /*keepDims=*/true);
   });
-  ops.add("GlobalMaxPool",
-          [](Node &n) { return poolGlobally(n, Reduction::Max); });
+  ops.addMovement("GlobalMaxPool",
+                  [](Node &n) { return poolGlobally(n, Reduction::Max); });
   ops.addFormula("LpPool", [](Node &n) {
     return Pooler(n).takeNorms(static_cast<double>(n.getPositiveInt("p", 2)));
   });
-  ops.add("MaxPool", translateMaxPool);
+  ops.addMovement("MaxPool", translateMaxPool);
   ops.add("MaxUnpool", translateMaxUnpool);
 }
