@@ -345,6 +345,23 @@ def test_steps_that_would_overflow_float16(build):
     compare(build(model), model, (data(3, 8) * 500).astype("f2"), tolerance=1e-3)
 
 
+def test_float16_is_rounded_only_where_it_must_be(build):
+    model = make(
+        """g (float16[n] x, bool flag) => (float16[?] y, float16[?] z, float[?] rounded) {
+          squares = Mul (x, x)
+          moved = Transpose (squares)
+          y = Sqrt (moved)
+          z = If (flag) <then_branch = a () => (float16[?] a) { a = Log (moved) },
+                         else_branch = b () => (float16[?] b) { b = Identity (x) }>
+          rounded = Cast <to = 1> (squares)
+        }"""
+    )
+    y, z, rounded = build(model)(np.float16([1000, 1e-4]), True).values()
+    np.testing.assert_array_equal(y, np.float16([1000, 1e-4]), strict=True)
+    np.testing.assert_allclose(z, np.log([1e6, 1e-8]), 1e-3)
+    np.testing.assert_array_equal(rounded, [np.inf, 0])
+
+
 @pytest.mark.parametrize(
     ("nodes", "message"),
     [
