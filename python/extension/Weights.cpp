@@ -37,11 +37,9 @@ void python::bindWeights(nb::module_ &module) {
   nb::class_<StoredTensor>(module, "StoredTensor")
       .def_ro("dtype", &StoredTensor::dtypeName)
       .def_ro("shape", &StoredTensor::shape)
-      .def("read",
-           [](const StoredTensor &self) {
-             return nb::bytearray(self.data.data(), self.data.size());
-           })
-      .def("widen", &StoredTensor::widen);
+      .def("read", [](const StoredTensor &self) {
+        return nb::bytearray(self.data.data(), self.data.size());
+      });
   module.def("read_weights", readByName);
   module.def("is_part_of_weights", [](const std::filesystem::path &file,
                                       const std::filesystem::path &weights) {

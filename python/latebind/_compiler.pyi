@@ -65,7 +65,13 @@ def compile(
     calibration: Weights | None,
 ) -> tuple[list[Path], list[str], str, list[str], str]: ...
 def import_onnx(
-    path: _Path, inputs: Sequence[str], outputs: Sequence[str], constants: Sequence[str], states: Sequence[str], cache_length: int, /
+    path: _Path,
+    inputs: Sequence[str],
+    outputs: Sequence[str],
+    constants: Sequence[str],
+    states: Sequence[str],
+    cache_length: int,
+    /,
 ) -> Model: ...
 def list_external_files(model: _Path, /) -> list[Path]: ...
 def list_onnx_ops() -> list[str]: ...

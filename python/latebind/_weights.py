@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ._core.arrays import Array
+from ._core.arrays import Array, widen_halves
 from ._core.entries import Entries
 from ._core.errors import NotFoundError
 from ._core.files import PathLike, replacing
@@ -80,13 +80,13 @@ def save_weights(model: Any, path: PathLike) -> None:
 
 
 def _fit(array: Array, slot: _Slot, name: str, path: Path) -> Array:
-    widens = slot.dtype == np.dtype(np.float32) and array.dtype.name in ("float16", "bfloat16")
-    if not (widens or array.dtype == slot.dtype) or not slot.shape.is_compatible_with(array.shape):
+    value = array if array.dtype == slot.dtype else widen_halves(array)
+    if value.dtype != slot.dtype or not slot.shape.is_compatible_with(array.shape):
         raise ValueError(
             f"variable '{name}' is {slot.dtype} of shape {slot.shape}, but in '{path}' it is "
             f"{array.dtype} of shape {array.shape}"
         )
-    return np.array(array, slot.dtype, order="C")
+    return np.array(value, order="C")
 
 
 def load_weights(model: Any, path: PathLike) -> None:

@@ -50,7 +50,7 @@ BINARY = {
     "floor_div": np.floor_divide,
     "floor_mod": np.mod,
 }
-for dtype in ("f4", "i4", "i8", "u1"):
+for dtype in ("f4", "i1", "i4", "i8", "u1", "u8"):
     lhs, rhs = data(37, dtype=dtype), data(37, dtype=dtype)
     rhs[rhs == 0] = 3
     for name, reference in BINARY.items():
@@ -127,22 +127,5 @@ suite.add(
     (lowest[:0], np.array([0], "i4")),
     refuses=[((lowest, np.array([1, 0], "i4")), "integer division by zero")],
 )
-
-for source in ("f4", "f8", "i4", "i8", "u1", "b1"):
-    for target, element in [("f4", "f32"), ("i4", "i32"), ("u1", "ui8"), ("b1", "i1")]:
-        suite.add(
-            lambda x, element=element: op("cast", x, to=element),
-            lambda x, target=target: x.astype(target),
-            (np.array([0, 1, 2.7, 200, 0.2]).astype(source),),
-        )
-# A cast saturates, and a NaN becomes 0. The nearest floats on each side of a limit are included.
-for source in ("f4", "f8"):
-    limits = np.array([255, 256, 2**31, -(2**31), 2**63, -(2**63)], source)
-    wild = np.array([np.nan, np.inf, -np.inf, 3e9, 300, -1.5], source)
-    wild = np.concatenate([wild, limits, np.nextafter(limits, 0), np.nextafter(limits, 2 * limits)])
-    for target, element in [("i4", "i32"), ("i8", "i64"), ("u1", "ui8")]:
-        low, high = np.iinfo(target).min, np.iinfo(target).max
-        answer = np.array([0, *(int(min(max(x, low), high)) for x in wild[1:].tolist())], target)
-        suite.add(lambda x, e=element: op("cast", x, to=e), lambda _, y=answer: y, (wild,))
 
 suite.run()

@@ -30,6 +30,9 @@ got = initialize(
     ("repeated", "shape(5) init(#late.constant<dense<[1, 2]> : tensor<2xi32>>)", "f64"),
     ("shaped", "init(#late.constant<dense<[[1, 200]]> : tensor<1x2xui8>>)", "ui8"),
     ("integers", "shape(3)", "i64"),
+    ("negative", "init(#late.constant<dense<[-3]> : tensor<1xi8>>)", "f16"),
+    ("huge", f"init(#late.constant<dense<[{2**63}]> : tensor<1xui64>>)", "f32"),
+    ("halves", f"{LARGE} init(#late.uniform<1.0, 2.0>)", "f16"),
     ("dice", f"{LARGE} init(#late.uniform<1.0, 7.0>)", "i32"),
     ("twin", normal[1], "f32"),
     normal,
@@ -46,9 +49,12 @@ for name, expected in {
     "repeated": np.array([1.0, 2, 2, 2, 2]),
     "shaped": np.array([[1, 200]], "u1"),
     "integers": np.zeros(3, "i8"),
+    "negative": np.array([-3], "f2"),
+    "huge": np.array([2**63], "f4"),
 }.items():
     np.testing.assert_array_equal(got[name], expected, name, strict=True)
 np.testing.assert_array_equal(np.unique(got["dice"]), range(1, 7))
+np.testing.assert_array_equal(np.unique(got["halves"]), 1 + np.arange(1024) / 1024)
 
 assert abs(got["normal"].mean() - 1) < 0.02 and abs(got["normal"].std() - 2) < 0.02
 # Clipping rather than drawing again would leave a deviation of 0.96 times 0.5.

@@ -19,7 +19,7 @@ const latebind_model *describe(void);
 enum { kMaxTensors = 64, kPage = 1 << 16 };
 
 static size_t getBytes(const latebind_tensor *tensor) {
-  static const size_t widths[] = {4, 8, 4, 8, 1, 1};
+  static const size_t widths[] = {4, 8, 4, 8, 1, 1, 2, 2, 1, 2, 2, 4, 8};
   size_t bytes = widths[tensor->dtype];
   for (int axis = 0; axis < tensor->rank; ++axis)
     bytes *= tensor->shape[axis];

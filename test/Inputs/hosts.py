@@ -8,9 +8,12 @@ from pathlib import Path
 
 import numpy as np
 from commands import run
+from ml_dtypes import bfloat16
 
 HERE = Path(__file__).parent
-DTYPES = [np.dtype(code) for code in ("f4", "f8", "i4", "i8", "u1", "b1")]
+# In the order of `latebind_dtype`.
+CODES = "f4", "f8", "i4", "i8", "u1", "b1", "f2", bfloat16, "i1", "i2", "u2", "u4", "u8"
+DTYPES = list(map(np.dtype, CODES))
 # A report must not pass for a refusal, which exits with 1. The host frees no tensor.
 SANITIZERS = {
     "ASAN_OPTIONS": "exitcode=66:detect_leaks=0:allocator_may_return_null=1",

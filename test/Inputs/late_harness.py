@@ -10,8 +10,8 @@ from pathlib import Path
 import numpy as np
 from commands import refused, run
 from hosts import Program
+from ml_dtypes import bfloat16
 
-ELEMENTS = {"f4": "f32", "f8": "f64", "i4": "i32", "i8": "i64", "u1": "ui8", "b1": "i1"}
 # A result this large is computed again by several threads, which must not change a bit.
 SHARED_SIZE = 4096
 random = np.random.default_rng(0)
@@ -31,7 +31,10 @@ def named(*arrays):
 
 
 def element_of(array):
-    return ELEMENTS[array.dtype.str[1:]]
+    prefix = (
+        "bf" if array.dtype == bfloat16 else {"u": "ui"}.get(array.dtype.kind, array.dtype.kind)
+    )
+    return "i1" if array.dtype == bool else f"{prefix}{8 * array.itemsize}"
 
 
 def tensor_type(dims, element):
@@ -41,6 +44,10 @@ def tensor_type(dims, element):
 def compare(got, function, inputs, expected, tolerance):
     label = f"{function} on {[np.shape(array) for array in inputs.values()]}"
     expected = np.asarray(expected)
+    if expected.dtype == bfloat16:
+        # A .npy file has no name for it, and NumPy cannot compare its NaNs.
+        assert got.dtype in (bfloat16, "V2"), label
+        got, expected = got.view(bfloat16).astype("f4"), expected.astype("f4")
     if expected.dtype.kind == "f":
         np.testing.assert_allclose(got, expected, tolerance, tolerance, True, label, strict=True)
     else:

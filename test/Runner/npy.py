@@ -42,7 +42,8 @@ last_output = Path("y.npy").read_bytes()
 
 for array, message in [
     (cube.astype("f8"), "input 'x' is float64, but must be float32"),
-    (cube.astype("f2"), "its dtype is float16"),
+    (cube.astype("f2"), "input 'x' is float16, but must be float32"),
+    (cube.astype("c8"), "its dtype is complex64"),
     (np.array(["text"]), "its dtype is string"),
     (np.array([None]), "its dtype is object"),
     (np.zeros(1, [("a", "f4")]), "its dtype is structured"),

@@ -53,8 +53,9 @@ const char *latebind_rt_last_error(const latebind_model *model,
 
 /// Gives a float few digits if they are enough to tell it from the others.
 static void append_value(latebind_instance *instance, char type, int64_t bits) {
-  if (type == 'i') {
-    latebind_rt_append(instance, "%lld", (long long)bits);
+  if (type == 'i' || type == 'u') {
+    latebind_rt_append(instance, type == 'i' ? "%lld" : "%llu",
+                       (long long)bits);
     return;
   }
   double value = (union {

@@ -18,6 +18,11 @@ static const OpFamily mathFamily([](OpTable &ops) {
   ops.def("truncate_div", graph::truncateDiv);
   ops.def("truncate_mod", graph::truncateMod);
   ops.def("integer_pow", graph::integerPow);
+  ops.def("shift_left", graph::shiftLeft);
+  ops.def("shift_right", graph::shiftRight);
+  ops.def("bitwise_and", graph::bitwiseAnd);
+  ops.def("bitwise_or", graph::bitwiseOr);
+  ops.def("bitwise_xor", graph::bitwiseXor);
   ops.def("mul_no_nan", graph::mulNoNan);
   ops.def("div_no_nan", graph::divNoNan);
   ops.def("xlogy", graph::xLogY);

@@ -37,5 +37,4 @@ static const OpFamily randomFamily([](OpTable &ops) {
   ops.def("draw_truncated_normal", graph::drawTruncatedNormal);
   ops.def("draw_classes", graph::drawClasses);
   ops.def("shuffle_rows", graph::shuffleRows);
-  ops.def("is_below_unsigned", graph::isBelowUnsigned);
 });

@@ -14,6 +14,17 @@ Array = NDArray[Any]
 MAX_RANK = 16
 
 
+def kind_of(array: Array) -> str:
+    """Returns NumPy's letter for the kind of the elements, but "f" for bfloat16 too."""
+    return "f" if array.dtype == dtypes.bfloat16.numpy else array.dtype.kind
+
+
+def widen_halves(array: Array) -> Array:
+    """Returns floats of 16 bits as float32, which holds them all, and anything else as it is."""
+    is_half = kind_of(array) == "f" and array.itemsize == 2
+    return array.astype(np.float32) if is_half else array
+
+
 def _first_leaf(value: Any) -> Any:
     while isinstance(value, list | tuple) and value:
         value = value[0]
@@ -51,12 +62,19 @@ def to_array(value: Any, dtype: DType | None = None, *, truncate: bool = False) 
     only with `truncate`, and an integer that does not fit is an error.
     """
     array = _read(value)
-    kind = array.dtype.kind
+    if dtype is dtypes.uint64 and isinstance(value, list | tuple) and array.dtype == np.float64:
+        # NumPy makes floats of integers that lie on both sides of 2**63.
+        exact = np.array(value, object)
+        if all(isinstance(item, int) and item >= 0 for item in exact.flat):
+            array = exact.astype(np.uint64)
+    kind = kind_of(array)
     if dtype is None and kind in "fi":
         first = _first_leaf(value)
         is_plain = type(first) in (bool, int, float, list, tuple, range)
         if kind == "f" and (is_plain or isinstance(first, np.float32)):
             dtype = dtypes.float32
+        elif kind == "f" and isinstance(first, np.float16):
+            dtype = dtypes.float16
         elif kind == "i" and (is_plain or isinstance(first, np.int32)):
             dtype = dtypes.int32 if _fits(array, dtypes.int32) else dtypes.int64
     if dtype is None or kind not in "fiub":

@@ -109,6 +109,8 @@ def to_integers(value: TensorLike) -> Tensor:
     """Returns a tensor of sizes or indices. An empty list is one too."""
     is_empty = isinstance(value, list | tuple | range) and not nest.flatten(list(value))
     tensor = to_tensor(value, dtypes.int32 if is_empty else None)
+    if tensor.dtype is dtypes.int16:
+        return emit("convert", tensor, dtypes.int32)
     if tensor.dtype not in (dtypes.int32, dtypes.int64):
         raise invalid(f"expected int32 or int64, but got {tensor.dtype.name}", TypeError)
     return tensor

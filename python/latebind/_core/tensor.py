@@ -112,7 +112,8 @@ class EagerTensor(HasValue, Tensor):
     @property
     def tracked_elements(self) -> Dims:
         """The elements, if this is a tensor of the kind whose elements the shape rules follow."""
-        is_tracked = self.array.dtype.kind == "i" and self.array.size <= _MAX_TRACKED_ELEMENTS
+        is_size = self.dtype in (dtypes.int32, dtypes.int64, dtypes.index)
+        is_tracked = is_size and self.array.size <= _MAX_TRACKED_ELEMENTS
         return self.array.ravel().tolist() if is_tracked else None
 
     def in_graph(self, graph: Graph) -> GraphTensor:

@@ -2,7 +2,6 @@
 
 import errno
 import os
-import re
 import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -11,6 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from . import dtypes
 from .arrays import Array
 from .dtype_table import ROWS
 from .files import PathLike
@@ -19,9 +19,7 @@ if TYPE_CHECKING:
     from .._runtime import StoredTensor
 
 _DTYPES = {row.safetensors: row.name for row in ROWS}
-# No variable has a float of 16 bits, but the compiler widens one for a variable of float32.
-_HALVES = {"float16": "F16", "bfloat16": "BF16"}
-_STORED_DTYPES = {row.name: row.safetensors for row in ROWS} | _HALVES
+_STORED_DTYPES = {row.name: row.safetensors for row in ROWS}
 _NPZ_ERRORS = (ValueError, zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError)
 
 
@@ -78,28 +76,25 @@ class _LazyArrays(Mapping[str, Array]):
             raise ValueError(f"cannot read '{name}' in '{self._path}': {error}") from None
 
 
-def _to_numpy_dtype(stored: str) -> str:
-    if stored in _DTYPES:
-        return _DTYPES[stored]
-    # An imported model may have variables of other types, in the parts that are not compiled.
-    if re.fullmatch(r"[IU](8|16|32|64)|F16|C64", stored):
-        return f"{stored[0].lower()}{int(stored[1:]) // 8}"
-    raise ValueError(f"no variable takes its type, {stored}")
-
-
 def _read_stored(tensor: "StoredTensor") -> Array:
-    # NumPy has bfloat16 only once TensorFlow has added it.
-    if tensor.dtype == "BF16":
-        tensor = tensor.widen()
-    return np.frombuffer(tensor.read(), _to_numpy_dtype(tensor.dtype)).reshape(tensor.shape)
+    # An imported model may have complex variables, in the parts that are not compiled.
+    dtype = "complex64" if tensor.dtype == "C64" else _DTYPES.get(tensor.dtype)
+    if dtype is None:
+        raise ValueError(f"no variable takes its type, {tensor.dtype}")
+    return np.frombuffer(tensor.read(), dtype).reshape(tensor.shape)
 
 
 def _in_native_order(array: Array) -> Array:
     return np.asarray(array, array.dtype.newbyteorder("="), order="C")
 
 
+def _read_saved(array: Array) -> Array:
+    """NumPy has no code for bfloat16, and saves its elements as pairs of plain bytes."""
+    return array.view(dtypes.bfloat16.numpy) if array.dtype == "V2" else _in_native_order(array)
+
+
 def read_arrays(path: Path) -> Mapping[str, Array]:
-    """Opens an .npz file, or safetensors as the compiler does. BF16 is read as float32."""
+    """Opens an .npz file, or safetensors as the compiler does."""
     if not path.exists():
         raise FileNotFoundError(f"there is no file '{path}'")
     if not is_npz(path):
@@ -111,7 +106,7 @@ def read_arrays(path: Path) -> Mapping[str, Array]:
         archive = np.lib.npyio.NpzFile(path)  # type: ignore[arg-type]
     except _NPZ_ERRORS as error:
         raise ValueError(f"cannot read the weights file '{path}': {error}") from None
-    return _LazyArrays(path, archive, lambda name: _in_native_order(np.asarray(archive[name])))
+    return _LazyArrays(path, archive, lambda name: _read_saved(np.asarray(archive[name])))
 
 
 def explain_missing(path: PathLike, missing: list[str], unused: Iterable[str]) -> str:

@@ -17,7 +17,7 @@ def fold(node: Node, operands: Sequence[Value], is_last_resort: bool) -> list[Kn
     if node.has_effect or any(x.name in ("variant", "resource", "string") for x in node.dtypes):
         return None
     # Weights stay under their names, and the compiler folds them.
-    if not is_last_resort and any(x.is_weight and x.array.dtype.kind == "f" for x in operands):
+    if not is_last_resort and any(x.is_weight and x.may_be_learned for x in operands):
         return None
     limit = MAX_MADE_ELEMENTS if is_last_resort else MAX_INLINE_ELEMENTS
     limit = max(limit, 2 * sum(x.array.size for x in operands))

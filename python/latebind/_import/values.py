@@ -8,8 +8,10 @@ import functools
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from .._core import dtypes
-from .._core.arrays import Array
+from .._core.arrays import Array, kind_of
 from .._core.convert import static_value, to_tensor
 from .._core.tensor import Tensor
 from .._core.variable import Variable
@@ -65,13 +67,18 @@ class Known:
     def _variable(self) -> Variable:
         return Variable(self.array, trainable=self.is_weight, name=self.name)
 
+    @property
+    def may_be_learned(self) -> bool:
+        """Floats may be, and so may levels. Wider integers are sizes and indices."""
+        return kind_of(self.array) == "f" or self.array.dtype in (np.int8, np.uint8, np.int16)
+
     def build(self) -> Value:
         if self.array.dtype.kind == "c":
             return complex_ops.to_complex(self.array)
         if (name := _dtype_name(self.array)) not in NUMERIC_DTYPES:
             raise UnsupportedDType(name)
         is_large = self.is_weight or self.array.size > MAX_INLINE_ELEMENTS
-        if is_large and self.array.dtype.kind == "f":
+        if is_large and self.may_be_learned:
             return self._variable.read_value()
         return to_tensor(self.array)
 
@@ -95,24 +102,12 @@ class FloatBits:
     tensor: Tensor
 
 
-@dataclass
-class Unsigned:
-    """A uint32 or uint64 on its way to a random op, as an int64 with the same low bits."""
-
-    bits: Tensor
-    dtype: str
-    # A mask of the bits that may be set.
-    used: int = -1
-
-
 def operand(value: Value) -> Value:
     """Returns what the front end's ops take."""
     if isinstance(value, Known):
         return value.build()
     if isinstance(value, Draw):
         return value.tensor
-    if isinstance(value, Unsigned):
-        raise UnsupportedDType(value.dtype)
     if isinstance(value, FloatBits):
         raise Unsupported("it takes the result of a Bitcast, which is not supported")
     return value.read_value() if isinstance(value, Variable) else value

@@ -86,6 +86,11 @@ def cast(x: TensorLike, dtype: Any, name: str | None = None) -> Tensor:
     return tensor if tensor.dtype is kind else emit("convert", tensor, kind)
 
 
+def widen_halves(x: Tensor) -> Tensor:
+    """Returns floats of 16 bits as float32, and anything else as it is."""
+    return cast(x, dtypes.float32) if x.dtype in (dtypes.float16, dtypes.bfloat16) else x
+
+
 @op("saturate_cast")
 def saturate_cast(value: TensorLike, dtype: Any, name: str | None = None) -> Tensor:
     return emit("saturate_cast", to_tensor(value), dtypes.as_dtype(dtype))
@@ -115,7 +120,7 @@ multiply_operator = op("mul")(lambda x, y: multiply(x, y))
 def _to_floats(x: TensorLike, y: TensorLike) -> list[Tensor]:
     """Returns the operands of a true division."""
     lhs, rhs = to_matching(x, y)
-    kind = dtypes.float32 if lhs.dtype is dtypes.uint8 else dtypes.float64
+    kind = dtypes.float32 if lhs.dtype.size <= 2 else dtypes.float64
     return [cast(lhs, kind), cast(rhs, kind)] if lhs.dtype.is_integer else [lhs, rhs]
 
 

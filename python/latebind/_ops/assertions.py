@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
-import numpy as np
+import ml_dtypes
 
 from .._core.composite import Composite
 from .._core.convert import invalid, to_matching, to_tensor
@@ -112,7 +112,7 @@ def assert_near(
     name: str | None = None,
 ) -> Node | None:
     lhs, rhs = to_matching(x, y)
-    default = 10 * np.finfo(lhs.dtype.numpy).eps
+    default = 10 * float(ml_dtypes.finfo(lhs.dtype.numpy).eps)
     rtol, atol = (default if given is None else given for given in (rtol, atol))
 
     def is_near(x: Tensor, y: Tensor) -> Tensor:

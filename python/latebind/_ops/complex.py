@@ -133,8 +133,8 @@ def _apply(function: str, operands: Sequence[Any], *options: Any) -> Any:
 @op("Complex")
 def complex(real: TensorLike, imag: TensorLike, name: str | None = None) -> Complex:
     x, y = to_matching(real, imag)
-    if not x.dtype.is_floating:
-        raise TypeError(f"a complex tensor is made of floats, not of {x.dtype.name}")
+    if x.dtype not in (dtypes.float32, dtypes.float64):
+        raise TypeError(f"a complex tensor is made of float32 or float64, not of {x.dtype.name}")
     if x.dims == y.dims and x.shape.is_fully_defined():
         return Complex(x, y)
     return Complex(*emit_all("make_complex", x, y))

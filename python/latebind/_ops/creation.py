@@ -139,10 +139,11 @@ def ones_like(input: TensorLike, dtype: Any = None, name: str | None = None) -> 
 
 
 def _widest(tensors: list[Tensor]) -> DType:
-    order = [dtypes.int32, dtypes.int64, dtypes.float32, dtypes.float64]
-    if any(tensor.dtype not in order for tensor in tensors):
-        raise invalid("a range takes int32, int64, float32 or float64", TypeError)
-    return max((tensor.dtype for tensor in tensors), key=order.index)
+    order = [dtypes.int32, dtypes.int64, dtypes.bfloat16, dtypes.float16]
+    order += [dtypes.float32, dtypes.float64]
+    if all(tensor.dtype not in order for tensor in tensors):
+        raise invalid("a range takes floats, int32 or int64", TypeError)
+    return max((tensor.dtype for tensor in tensors if tensor.dtype in order), key=order.index)
 
 
 @op("range")
@@ -173,7 +174,7 @@ def linspace(
 ) -> Tensor:
     first, last = to_matching(start, stop)
     if not first.dtype.is_floating:
-        first, last = (arithmetic.cast(x, dtypes.float64) for x in (first, last))
+        first, last = (arithmetic.truediv(x, 1) for x in (first, last))
     return emit("linspace", first, last, to_integers(num), static_int(axis, "axis"))
 
 
@@ -207,7 +208,8 @@ def one_hot(
         for value, default in ((on_value, 1), (off_value, 0))
     )
     ids = to_tensor(indices)
-    ids = to_integers(arithmetic.cast(ids, dtypes.int32) if ids.dtype is dtypes.uint8 else ids)
+    is_byte = ids.dtype in (dtypes.uint8, dtypes.int8)
+    ids = to_integers(arithmetic.cast(ids, dtypes.int32) if is_byte else ids)
     axis = -1 if axis is None else static_int(axis, "axis")
     return emit("one_hot", ids, to_integers(depth), on, off, axis)
 

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from .._core import dtypes
 from .._core.convert import invalid, rank_of, static_ints, to_tensor
 from .._core.emit import emit, emit_all, op
 from .._core.tensor import Tensor, TensorLike
@@ -24,8 +25,8 @@ def _lengths(x: Any, count: int, given: TensorLike, is_half: bool = False) -> li
 
 def to_signal(input: TensorLike) -> Tensor:
     x = to_tensor(input)
-    if not x.dtype.is_floating:
-        raise invalid(f"a real transform takes floats, not {x.dtype.name}", TypeError)
+    if x.dtype not in (dtypes.float32, dtypes.float64):
+        raise invalid(f"a real transform takes float32 or float64, not {x.dtype.name}", TypeError)
     return x
 
 

@@ -12,9 +12,8 @@ from .._core.convert import (
     to_tensor,
 )
 from .._core.emit import emit, emit_all, op
-from .._core.errors import refuse
 from .._core.tensor import Tensor, TensorLike
-from . import creation, reductions, shaping
+from . import arithmetic, creation, reductions, shaping
 
 
 def read_transposes(a: bool, b: bool, adjoint_a: bool, adjoint_b: bool) -> tuple[bool, bool]:
@@ -33,12 +32,13 @@ def matmul(
     adjoint_b: bool = False,
     a_is_sparse: bool = False,
     b_is_sparse: bool = False,
-    output_type: None = None,
+    output_type: Any = None,
     name: str | None = None,
 ) -> Tensor:
-    """The hints that an operand is sparse change no result."""
-    refuse(output_type=output_type)
+    """The operands are cast to `output_type`. The hints that one is sparse change no result."""
     flags = read_transposes(transpose_a, transpose_b, adjoint_a, adjoint_b)
+    if output_type is not None:
+        a, b = (arithmetic.cast(x, output_type) for x in (a, b))
     return emit("matmul", *to_matching(a, b), *flags)
 
 

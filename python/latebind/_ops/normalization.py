@@ -3,7 +3,7 @@
 from .._core.convert import to_tensor
 from .._core.emit import emit, emit_all, op
 from .._core.tensor import Tensor, TensorLike
-from . import nn, shaping
+from . import arithmetic, nn, shaping
 from .windows import Layout
 
 
@@ -20,7 +20,9 @@ def fused_batch_norm(
     name: str | None = None,
     exponential_avg_factor: float = 1.0,
 ) -> tuple[Tensor, Tensor, Tensor]:
-    values, layout = to_tensor(x), Layout(data_format, len(data_format) - 2)
+    given, layout = to_tensor(x), Layout(data_format, len(data_format) - 2)
+    # The parameters and the statistics of halves are float32.
+    values = arithmetic.widen_halves(given)
     if (mean is None or variance is None) and (not is_training or exponential_avg_factor != 1):
         raise ValueError("a mean and a variance are needed, unless they are the batch's own")
     statistics = [mean, variance]
@@ -38,7 +40,8 @@ def fused_batch_norm(
         return y
 
     y = layout.apply(normalize, values)
-    return y, to_tensor(statistics[0], y.dtype), to_tensor(statistics[1], y.dtype)
+    mean, variance = (to_tensor(statistic, y.dtype) for statistic in statistics)
+    return arithmetic.cast(y, given.dtype), mean, variance
 
 
 @op("LRN")

@@ -116,7 +116,7 @@ def categorical(
     name: str | None = None,
 ) -> Tensor:
     """Takes the greatest logit after adding Gumbel noise."""
-    scores = shaping.ensure_shape(logits, [None, None])
+    scores = arithmetic.widen_halves(shaping.ensure_shape(logits, [None, None]))
     rows, classes = shaping.sizes_of(scores)
     noise = uniform([rows, num_samples, classes], dtype=scores.dtype, seed=seed)
     noisy = scores[:, None] - arithmetic.log(-arithmetic.log(noise))

@@ -88,7 +88,9 @@ def zero_fraction(value: TensorLike, name: str | None = None) -> Tensor:
 
 def _position(mnemonic: str, input: TensorLike, axis: TensorLike, dtype: Any) -> Tensor:
     axis = 0 if axis is None else static_int(axis, "axis")
-    return emit(mnemonic, to_tensor(input), axis, dtypes.as_dtype(dtype))
+    kind = dtypes.as_dtype(dtype)
+    wide = dtypes.int32 if kind in (dtypes.int16, dtypes.uint16) else kind
+    return arithmetic.cast(emit(mnemonic, to_tensor(input), axis, wide), kind)
 
 
 @op("ArgMax")

@@ -23,9 +23,9 @@ def top_k(
     name: str | None = None,
 ) -> TopKV2:
     """The result is always sorted."""
-    x = to_tensor(input)
-    positions = emit("top_k", x, to_integers(k), dtypes.as_dtype(index_type))
-    return TopKV2(emit("gather_last", x, positions), positions)
+    x, kind = to_tensor(input), dtypes.as_dtype(index_type)
+    positions = emit("top_k", x, to_integers(k), dtypes.int32 if kind is dtypes.int16 else kind)
+    return TopKV2(emit("gather_last", x, positions), arithmetic.cast(positions, kind))
 
 
 def _sort(function: str, values: TensorLike, axis: TensorLike, direction: str) -> Tensor:

@@ -29,9 +29,9 @@ def stateless_uniform(
 ) -> Tensor:
     """With neither bound, integers come from all that `dtype` holds."""
     kind, stream = dtypes.as_dtype(dtype), _stream(seed, alg)
-    check_draw("uniform", (minval, maxval), kind)
-    if kind.is_integer and minval is None and maxval is None:
+    if kind.is_integer and kind.size >= 4 and minval is None and maxval is None:
         return stream.draw("bits", shape, kind)
+    check_draw("uniform", (minval, maxval), kind)
     low, high = to_tensor(minval, kind), to_tensor(upper_bound(maxval, kind), kind)
     if kind.is_integer:
         return stream.draw("integers", shape, low, high)

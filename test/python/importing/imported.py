@@ -8,6 +8,7 @@ import latebind
 import numpy as np
 import tensorflow as tf
 from latebind._cli import main
+from latebind._core.arrays import widen_halves
 from tensorflow.python.eager.context import eager_mode
 
 RNG = np.random.default_rng(0)
@@ -54,10 +55,14 @@ def assert_matches(got, want, tolerance=1e-4):
     assert got.keys() == want.keys()
     failures = []
     for name, value in want.items():
-        value = np.asarray(value)
+        assert got[name].dtype == np.asarray(value).dtype, name
+        own, value = widen_halves(got[name]), widen_halves(np.asarray(value))
         scale = np.abs(value[np.isfinite(value)]).max(initial=0) if value.dtype.kind == "f" else 0
         try:
-            np.testing.assert_allclose(got[name], value, 0, tolerance * scale, strict=True)
+            if value.dtype.kind in "iu":
+                np.testing.assert_array_equal(own, value, strict=True)
+            else:
+                np.testing.assert_allclose(own, value, 0, tolerance * scale, strict=True)
         except AssertionError as error:
             failures.append(f"{name}: {error}")
     assert not failures, "\n".join(failures)

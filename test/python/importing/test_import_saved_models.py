@@ -96,8 +96,8 @@ def test_all_that_is_unsupported_is_listed(tmp_path):
     def function(text, x):
         buckets = tf.strings.to_hash_bucket_fast(text, 4, name="hash")
         inverse = tf.cond(x[0, 0] > 0, lambda: tf.linalg.sqrtm(x), lambda: tf.math.zeta(x, x))
-        half = tf.cast(x, tf.float16, name="narrow")
-        return {"ids": buckets, "y": inverse, "half": half, "band": tf.linalg.diag_part(x, k=1)}
+        small = tf.cast(x, tf.dtypes.experimental.float8_e5m2, name="narrow")
+        return {"ids": buckets, "y": inverse, "small": small, "band": tf.linalg.diag_part(x, k=1)}
 
     path = tmp_path / "graph.pb"
     _, flags = freeze(function, [([None], "string"), ([2, 2], "float32")], path)
@@ -108,7 +108,7 @@ def test_all_that_is_unsupported_is_listed(tmp_path):
         "'hash'",
         "MatrixSquareRoot",
         "Zeta",
-        "float16",
+        "float8_e5m2",
     ):
         assert part in message
     assert "'narrow'" in message and "k=0" in message and "--input" in message

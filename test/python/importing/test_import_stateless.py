@@ -37,6 +37,9 @@ def test_ops_that_take_a_key(tmp_path, is_constant):
             "named": r.stateless_normal(shape, seed, alg="philox"),
             "old": raw.StatelessRandomNormalV2(shape=shape, key=key, counter=counter, alg=alg),
             "truncated": r.stateless_truncated_normal(shape, seed),
+            "words": r.stateless_uniform(shape, seed, None, None, tf.uint32),
+            "halves": r.stateless_normal(shape, seed, dtype=tf.half),
+            "key": key,
             "dropout": tf.nn.experimental.stateless_dropout(x, 0.4, seed),
             "shuffled": r.experimental.stateless_shuffle(x, seed),
             "crop": tf.image.stateless_random_crop(x, [2, 2], seed),
@@ -73,8 +76,6 @@ def test_generators_go_on_from_their_saved_state(tmp_path):
     [
         (lambda seed: tf.random.stateless_uniform([2], seed, alg="threefry"), "only the algorithm"),
         (lambda seed: tf.random.stateless_gamma([2], seed, 2.0), "the op is not supported"),
-        (lambda seed: tf.random.stateless_normal([2], seed, dtype=tf.half), "the dtype float16"),
-        (lambda seed: tf.random.stateless_uniform([2], seed, None, None, tf.uint32), "uint32"),
     ],
 )
 def test_other_numbers_are_refused(tmp_path, draw, message):

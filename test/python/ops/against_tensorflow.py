@@ -5,6 +5,7 @@ import os
 import latebind
 import numpy as np
 import pytest
+from latebind._core.arrays import widen_halves
 
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
 import tensorflow  # noqa: E402
@@ -12,7 +13,7 @@ import tensorflow  # noqa: E402
 
 def data(*shape, seed=0, dtype="float32"):
     values = np.random.RandomState(seed).uniform(-1, 1, shape)
-    return (values if np.dtype(dtype).kind == "f" else values * 5).astype(dtype)
+    return (values if "float" in np.dtype(dtype).name else values * 5).astype(dtype)
 
 
 def ints(values, dtype="int32"):
@@ -34,6 +35,7 @@ def assert_same(got, want, tolerance=1e-5, where="result"):
     else:
         got, want = np.asarray(got), np.asarray(want)
         assert (got.dtype, got.shape) == (want.dtype, want.shape), where
+        got, want = widen_halves(got), widen_halves(want)
         if want.dtype.kind in "fc":
             np.testing.assert_allclose(got, want, rtol=tolerance, atol=tolerance, err_msg=where)
         else:

@@ -13,6 +13,8 @@ import latebind
 import latebind.v1 as v1
 import numpy as np
 
+from .program import get_last_place, widen
+
 # Programs to a library, which spares most of the cost of linking.
 BATCH = 20
 COMPILER = Path(__file__).parents[3] / "build" / "bin" / "latebind-compile"
@@ -35,6 +37,17 @@ def check_shapes(entry, call):
             )
 
 
+def check_output(name, got, want):
+    assert got.dtype == want.dtype, f"{name} is {got.dtype}, not {want.dtype}"
+    if want.dtype.kind in "biu":
+        np.testing.assert_array_equal(got, want, name, strict=True)
+    else:
+        tolerance = max(1e-3, 6 * get_last_place(want.dtype))
+        np.testing.assert_allclose(
+            widen(got), widen(want), tolerance, tolerance, True, name, strict=True
+        )
+
+
 def check_library(path, programs):
     model = latebind.load(path, threads=2)
     for program in programs:
@@ -43,9 +56,7 @@ def check_library(path, programs):
             check_shapes(model.entries[name], call)
             results = model[name](**{k: call[k] for k in program.inputs})
             for output in program.outputs:
-                np.testing.assert_allclose(
-                    results[output], call[output], 1e-3, 1e-3, err_msg=output, strict=True
-                )
+                check_output(output, results[output], call[output])
 
 
 def describe_failure(programs, cpu):

@@ -6,21 +6,31 @@ exact, and is dropped unless the answers stay close.
 """
 
 import random
+import re
 from contextlib import suppress
 
 import numpy as np
 import tensorflow as tf
 from tensorflow.python.ops.variable_scope import EagerVariableStore
 
-from .lines import Unsuitable, Writer
-from .program import Program, make_namespace, names_in, numbers
+from .lines import NARROW_DTYPES, Unsuitable, Writer, require
+from .program import (
+    HALVES,
+    Program,
+    get_last_place,
+    is_float,
+    make_namespace,
+    names_in,
+    numbers,
+    widen,
+)
 
 CALLS = 3
 TRIES = 4
 REFUSALS = Unsuitable, TypeError, ValueError, tf.errors.OpError
 MAX_ELEMENTS = 100_000
 SIZES = [0, 1, 1, 2, 2, 3, 3, 4, 5, 6, 7, 8, 9, 15, 16, 17, 33, 65]
-DTYPES = ["float32"] * 12 + ["float64", "int32", "int32", "int64", "uint8", "bool"]
+DTYPES = ["float32"] * 16 + ["float64", "int32", "int32", "int64", "bool", *HALVES, *NARROW_DTYPES]
 
 
 def draw_inputs(rng):
@@ -43,7 +53,7 @@ def draw_inputs(rng):
                 for dim, size in zip(stated, shape, strict=True)
             ]
             array = call[f"x{i}"] = numbers(rng.getrandbits(32), *shape, dtype=dtype)
-            if array.size and dtype.startswith("float") and rng.random() < 0.15:
+            if array.size and is_float(dtype) and rng.random() < 0.15:
                 for special in rng.choices([np.nan, np.inf, -np.inf], k=2):
                     array.flat[rng.randrange(array.size)] = special
         dims = [1 if rng.random() < 0.1 else dim for dim in dims[rng.choice([0, 0, 1]) :]]
@@ -56,23 +66,25 @@ def magnitude(array):
 
 
 def is_on_grid(array):
-    finite = array[np.isfinite(array)]
-    return array.dtype.kind != "f" or (magnitude(finite) <= 64 and not (finite * 16 % 1).any())
+    finite = widen(array[np.isfinite(array)])
+    return not is_float(array.dtype) or (magnitude(finite) <= 64 and not (finite * 16 % 1).any())
 
 
 def disturb(array, error):
     """Adds `error`, and gives zeros its sign, which TensorFlow leaves to chance."""
-    if array.dtype.kind != "f":
+    if not is_float(array.dtype):
         return array
-    return np.where(array + error == 0, np.copysign(0, error), array + error).astype(array.dtype)
+    moved = widen(array) + error
+    return np.where(moved == 0, np.copysign(0, error), moved).astype(array.dtype)
 
 
-def is_close(got, expected, tolerance):
+def is_close(got, expected):
     if got.shape != expected.shape or got.dtype != expected.dtype:
         return False
-    if got.dtype.kind != "f":
+    if not is_float(got.dtype):
         return np.array_equal(got, expected)
-    return np.allclose(got, expected, tolerance, tolerance, equal_nan=True)
+    tolerance = max(2e-4, 2 * get_last_place(got.dtype))
+    return np.allclose(widen(got), widen(expected), tolerance, tolerance, equal_nan=True)
 
 
 class Generator:
@@ -96,6 +108,13 @@ class Generator:
                 result = eval(text, namespace)
         return np.asarray(result)
 
+    def require_wide_sums(self, line, values, result):
+        """Some of TensorFlow's ops on halves keep their running sums in 16 bits."""
+        if any(values[name].dtype.name in HALVES for name in names_in(line)):
+            wide = {name: widen(values[name]) for name in names_in(line)}
+            answer = self.evaluate(re.sub("b?float16", "float32", line), wide)
+            require(is_close(answer.astype(result.dtype), result))
+
     def try_line(self, kind):
         calls = self.program.calls
         writer = Writer(self.rng, calls)
@@ -108,8 +127,9 @@ class Generator:
             result = self.evaluate(line, call)
             if result.size > MAX_ELEMENTS:
                 raise Unsuitable
+            self.require_wide_sums(line, call, result)
             results.append([result, *(self.evaluate(line, twin) for twin in twins)])
-            if not all(is_close(other, result, 2e-4) for other in results[-1][1:]):
+            if not all(is_close(other, result) for other in results[-1][1:]):
                 raise Unsuitable
 
         name = f"v{len(self.program.lines)}"
@@ -118,7 +138,11 @@ class Generator:
             self.exact.add(name)
         for call, twins, (result, *others) in zip(calls, self.twins, results, strict=True):
             call[name] = result
-            error = self.noise.choice([-1.0, 1.0], result.shape) * 1e-6 * (1 + magnitude(result))
+            error = 1e-6 * (1 + magnitude(result))
+            error += get_last_place(result.dtype) * np.nan_to_num(
+                abs(result.astype(float)), posinf=0
+            )
+            error *= self.noise.choice([-1.0, 1.0], result.shape)
             for twin, other, sign in zip(twins, others, (1, -1), strict=True):
                 twin[name] = disturb(other, sign * error * (name not in self.exact))
 

@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from .program import HALVES, is_float
+
 WIDTHS = [1, 2, 3, 5, 8, 16, 17, 33, 70]
 EXACT_UNARY = [
     "abs",
@@ -52,10 +54,13 @@ BINARY = [
     "logical_and",
     "logical_or",
 ]
-DTYPES = ["float32", "float32", "float32", "float64", "int32", "int64", "bool"]
+NARROW_DTYPES = [*HALVES, "int8", "int16", "uint8", "uint16", "uint32", "uint64"]
+DTYPES = ["float32"] * 6 + ["float64", "int32", "int32", "int64", "bool", *NARROW_DTYPES]
+# Those that TensorFlow has kernels of windows for.
+IMAGE_DTYPES = ("float32", *HALVES)
 # How much more often than the others these kinds are drawn.
 COMMON = dict(binary=4, step=5, unary=4, reduce=3, dense=5, matmul=2, layer=2, conv=8, depthwise=5)
-COMMON |= dict(pool=4, loop=4, slice=2, reshape=2, transpose=2)
+COMMON |= dict(pool=4, loop=4, slice=2, reshape=2, transpose=2, cast=3, quantized=3)
 
 
 class Unsuitable(Exception):
@@ -112,11 +117,10 @@ class Writer:
         require(all(np.isfinite(x).all() for x in self.arrays))
 
     def require_float(self):
-        require(self.dtype.startswith("float"))
+        require(is_float(self.dtype))
 
     def write_unary(self):
         self.rounds = self.rng.random() < 0.5
-        require(self.dtype != "uint8")
         function = self.choice(ROUNDED_UNARY if self.rounds else EXACT_UNARY)
         # In TensorFlow 2.22, erf of an infinite float64 is NaN. In 2.19 and libm it is 1.
         if function in ("math.erf", "nn.gelu") and self.dtype == "float64":
@@ -124,14 +128,13 @@ class Writer:
         return f"tf.{function}({self.x})"
 
     def write_binary(self):
-        require(self.dtype != "uint8" or self.rng.random() < 0.3)
         function = self.choice(BINARY)
         self.tests_equality = function in ("equal", "not_equal")
         return f"tf.{function}({self.x}, {self.other()})"
 
     def write_divide(self):
         self.rounds = True
-        if self.dtype.startswith("float"):
+        if is_float(self.dtype):
             return f"{self.x} / {self.other()}"
         return f"{self.x} {self.choice(['//', '%'])} {self.other()}"
 
@@ -150,13 +153,17 @@ class Writer:
         self.require_finite()
         dtype = self.choice(DTYPES)
         self.tests_equality = dtype == "bool"
+        # TensorFlow has no steady answer for a float that the integers do not reach.
+        if is_float(self.dtype) and "int" in dtype:
+            limits, wide = np.iinfo(dtype), [x.astype(float) for x in self.arrays]
+            require(all(((limits.min <= x) & (x < limits.max)).all() for x in wide))
         return f"tf.cast({self.x}, tf.{dtype})"
 
     def write_reduce(self):
         kinds = ["any", "all"] if self.dtype == "bool" else ["sum", "sum", "mean", "max", "min"]
         kind = self.choice(kinds)
         self.rounds = kind == "mean"
-        require(kind != "mean" or self.dtype.startswith("float"))
+        require(kind != "mean" or is_float(self.dtype))
         axes = self.choice([None, self.axis(), self.axis(), [self.axis(), self.axis()]])
         return f"tf.reduce_{kind}({self.x}, {axes}, keepdims={self.choice([False, True])})"
 
@@ -213,7 +220,7 @@ class Writer:
 
     def write_repeats(self):
         self.require_finite()
-        require(self.dtype.startswith("int"))
+        require("int" in self.dtype)
         return f"tf.unique(tf.reshape({self.x}, [-1]))[1]"
 
     def write_spectrum(self):
@@ -225,8 +232,8 @@ class Writer:
 
     def write_matmul(self):
         flags = [self.choice([False, True]) for _ in range(2)]
-        require(self.dtype != "uint8")
-        return f"tf.matmul({self.x}, {self.other()}, {flags[0]}, {flags[1]})"
+        wide = ", output_type=tf.int32" if self.dtype in ("int8", "uint8") else ""
+        return f"tf.matmul({self.x}, {self.other()}, {flags[0]}, {flags[1]}{wide})"
 
     def write_dense(self):
         self.require_float()
@@ -243,7 +250,7 @@ class Writer:
 
     def window(self):
         """Returns `x` as images, a window's size, and its strides and padding."""
-        require(self.dtype == "float32" and self.rank == 4)
+        require(self.dtype in IMAGE_DTYPES and self.rank == 4)
         size = self.choice([[3, 3], [self.rng.randint(1, 3), self.rng.randint(1, 3)]])
         padding, stride = self.choice(["SAME", "SAME", "VALID"]), self.rng.randint(1, 2)
         require(all(x.size for x in self.arrays))
@@ -258,8 +265,33 @@ class Writer:
         weights = self.constant(*size, self.features(), self.choice(WIDTHS))
         return f"tf.nn.conv2d({images}, {weights}, {steps})"
 
+    def through_levels(self, x):
+        dtype = self.choice(["int8", "int8", "uint8", "uint8", "int16", "uint16"])
+        zero = self.choice([0, 3, 125, np.iinfo(dtype).min + 2])
+        return f"through_levels({x}, {self.choice([0.25, 0.5, 1 / 64])}, {zero}, '{dtype}')"
+
+    def write_quantized(self):
+        """A layer that can run on integers."""
+        self.require_finite()
+        require(self.dtype == "float32")
+        self.rounds = self.tests_equality = True
+        width = self.choice(WIDTHS)
+        x, call, shape = (
+            f"with_features({self.x}, {self.features()})",
+            "tf.matmul({}, {})",
+            [self.features(), width],
+        )
+        if self.rank == 4:
+            _, size, steps = self.window()
+            function = self.choice(["conv2d", "conv2d", "depthwise_conv2d"])
+            call = f"tf.nn.{function}({{}}, {{}}, {steps})"
+            shape = [*size, self.features(), width if function == "conv2d" else 1]
+        y = call.format(*map(self.through_levels, (x, self.constant(*shape))))
+        bias = self.constant(shape[-1])
+        return self.choice([y, f"{y} + {bias}", self.through_levels(f"tf.nn.relu({y} + {bias})")])
+
     def write_conv1d(self):
-        require(self.dtype == "float32" and self.rank == 3 and all(x.size for x in self.arrays))
+        require(self.dtype in IMAGE_DTYPES and self.rank == 3 and all(x.size for x in self.arrays))
         window = self.rng.randint(1, 5)
         self.rounds = window > 1
         weights = self.constant(window, self.features(), self.choice(WIDTHS))
@@ -367,7 +399,7 @@ class Writer:
         return f"tf.broadcast_to({self.x}, tf.shape({target}))"
 
     def write_scatter(self):
-        require(self.rank and self.dtype not in ("bool", "uint8"))
+        require(self.rank and self.dtype != "bool")
         rows = f"tf.range(tf.shape({self.x})[0])[{self.choice(['::2', '1:', ':1', '::-3'])}]"
         updates = f"tf.gather({self.other()}, {rows})"
         kind = self.choice(["update", "add", "max"])
@@ -387,7 +419,7 @@ class Writer:
 
     def write_scan(self):
         """A loop that reads one list and writes another."""
-        require(self.rank and self.dtype not in ("bool", "uint8"))
+        require(self.rank and self.dtype != "bool")
         require(all(0 < len(x) < 20 for x in self.arrays))
         step = self.choice(["a - b", "tf.maximum(a, b)", "b"])
         return f"tf.scan(lambda a, b: {step}, {self.x}, reverse={self.choice([False, True])})"
@@ -398,8 +430,10 @@ class Writer:
     def write_stateless(self):
         seed = f"[{self.seed()}, tf.size({self.x})]"
         kind = self.choice(["uniform", "uniform", "normal", "truncated_normal"])
-        dtype = self.choice(["float32", "float64"] + ["int32", "int64"] * (kind == "uniform"))
-        self.rounds = dtype.startswith("float")
+        dtype = self.choice(
+            ["float32", "float64", *HALVES] + ["int32", "int64"] * (kind == "uniform")
+        )
+        self.rounds = is_float(dtype)
         return f"tf.random.stateless_{kind}(tf.shape({self.x}), {seed}, 1, 3, tf.{dtype})"
 
     def write_mask(self):

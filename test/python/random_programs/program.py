@@ -3,7 +3,25 @@
 import re
 from dataclasses import dataclass, replace
 
+import latebind
+import ml_dtypes
 import numpy as np
+from latebind._core.emit import emit
+
+HALVES = ("float16", "bfloat16")
+
+
+def is_float(dtype):
+    return "float" in str(dtype)
+
+
+def widen(array):
+    return array.astype(np.float32) if array.dtype.name in HALVES else array
+
+
+def get_last_place(dtype):
+    """Returns the share of a half that its last place is at most worth, and else 0."""
+    return float(ml_dtypes.finfo(dtype).eps) if dtype.name in HALVES else 0
 
 
 def numbers(seed, *shape, dtype="float32"):
@@ -11,7 +29,7 @@ def numbers(seed, *shape, dtype="float32"):
     drawn = np.random.default_rng(seed).integers(-8, 9, shape)
     if dtype == "bool":
         return np.asarray(drawn > 0)
-    return np.asarray(drawn / 4 if dtype.startswith("float") else drawn).astype(dtype)
+    return np.asarray(drawn / 4 if is_float(dtype) else drawn).astype(dtype)
 
 
 def make_namespace(tf, prefix):
@@ -57,7 +75,15 @@ def make_namespace(tf, prefix):
         start = 0, tf.zeros([tf.shape(x)[1], width])
         return tf.while_loop(lambda i, h: i < tf.shape(x)[0], step, start)[1]
 
-    helpers = with_features, module_layer, scoped_layer, constant, recur
+    def through_levels(x, scale, zero, dtype):
+        """TensorFlow has no ops that round to levels as the dialect does."""
+        if tf is latebind:
+            parameters = tf.constant(scale, x.dtype), tf.constant(zero, dtype)
+            return emit("dequantize", emit("quantize", x, *parameters), *parameters)
+        limits = np.iinfo(dtype)
+        return tf.clip_by_value(tf.round(x / scale), limits.min - zero, limits.max - zero) * scale
+
+    helpers = with_features, module_layer, scoped_layer, constant, recur, through_levels
     return {"tf": tf} | {helper.__name__: helper for helper in helpers}
 
 

@@ -49,7 +49,10 @@ Tensor graph::saturateCast(Tensor x, Type elementType) {
   auto [low, high] = getValueRange(elementType, format);
   if (ownLow < low)
     x = maximum(x, low);
-  if (ownHigh > high)
+  // A double does not hold the greatest i64.
+  if (ownHigh > high && !real && !elementType.isFloat())
+    x = minimum(x, llvm::maxIntN(countValueBits(elementType) + 1));
+  else if (ownHigh > high)
     x = minimum(x, high);
   return convert(x, elementType);
 }

@@ -17,6 +17,12 @@ Tensor graph::toI64(Tensor x) {
   return convert(x, x.getBuilder().getOpBuilder().getI64Type());
 }
 
+Type graph::getComputedType(Type elementType) {
+  if (isa<Float16Type, BFloat16Type>(elementType))
+    return Float32Type::get(elementType.getContext());
+  return elementType;
+}
+
 Tensor graph::isFinite(Tensor x) {
   if (!x.getElementType().isFloat())
     return x.getBuilder().fail(BuildError::Kind::ElementType,
@@ -89,6 +95,36 @@ Tensor graph::shiftRight(Tensor x, Tensor amounts) {
   Tensor rest = isSigned ? select(x < 0, Operand(-1).buildLike(x), 0)
                          : Operand(0).buildLike(x);
   return select(divisors > 0, floorDiv(x, maximum(divisors, 1)), rest);
+}
+
+Tensor graph::bitwiseAnd(Tensor lhs, Tensor rhs) {
+  // No primitive works on bits, so a table combines them four at a time.
+  constexpr int64_t digits = 16;
+  auto answers =
+      llvm::map_to_vector(llvm::seq(digits * digits), [](int64_t pair) {
+        return (pair / digits) & (pair % digits);
+      });
+  Type type = lhs.getElementType();
+  Tensor table = integers(lhs.getBuilder(), type, digits * digits, answers);
+  Tensor result = Operand(0).buildLike(lhs);
+  for (unsigned bit = 0; bit < type.getIntOrFloatBitWidth(); bit += 4) {
+    Tensor pairs =
+        toI32(floorMod(lhs, digits)) * digits + toI32(floorMod(rhs, digits));
+    result = result + gather(table, pairs) * (int64_t(1) << bit);
+    lhs = floorDiv(lhs, digits);
+    rhs = floorDiv(rhs, digits);
+  }
+  return result;
+}
+
+Tensor graph::bitwiseOr(Tensor lhs, Tensor rhs) {
+  Tensor both = bitwiseAnd(lhs, rhs);
+  return lhs + rhs - both;
+}
+
+Tensor graph::bitwiseXor(Tensor lhs, Tensor rhs) {
+  Tensor both = bitwiseAnd(lhs, rhs);
+  return lhs + rhs - 2 * both;
 }
 
 Tensor graph::mulNoNan(Tensor lhs, Tensor rhs) {

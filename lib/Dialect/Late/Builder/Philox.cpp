@@ -16,20 +16,11 @@ using namespace latebind::graph;
 using namespace latebind::late;
 
 static constexpr int64_t kWordRange = int64_t(1) << 32;
-static constexpr int64_t kSignBit = std::numeric_limits<int64_t>::min();
 static constexpr int64_t kWordsPerBlock = 4;
 
-Tensor graph::isBelowUnsigned(Tensor lhs, Tensor rhs) {
-  return lhs + kSignBit < rhs + kSignBit;
-}
-
-static Tensor getUnsignedRemainder(Tensor x, Tensor divisor) {
-  // Half of `x` is not negative, and gives all but the last step.
-  Tensor half =
-      floorDiv(x, 2) - select(x < 0, Operand(kSignBit).buildLike(x), 0);
-  Tensor rest =
-      x - select(divisor < 0, 0, floorDiv(half, divisor)) * 2 * divisor;
-  return select(isBelowUnsigned(rest, divisor), rest, rest - divisor);
+static Tensor toU64(Tensor x) {
+  return convert(
+      x, x.getBuilder().getOpBuilder().getIntegerType(64, /*isSigned=*/false));
 }
 
 //===----------------------------------------------------------------------===//
@@ -57,7 +48,7 @@ static Tensor getBlockWords(const PhiloxStream &stream, Tensor blocks,
   for (int64_t place = first; place < kWordsPerBlock; place += step)
     places.push_back(place);
   Tensor low = stream.counterLow + expandDims(blocks, 1);
-  Tensor carry = toI64(isBelowUnsigned(low, stream.counterLow));
+  Tensor carry = toI64(toU64(low) < toU64(stream.counterLow));
   return philox(stream.key, low, stream.counterHigh + carry,
                 integers(blocks.getBuilder(), blocks.getElementType(),
                          places.size(), places));
@@ -81,8 +72,10 @@ static Tensor getFractions(const PhiloxStream &stream, Tensor blocks, Type type,
   auto getWord = [&](int64_t word) {
     return getBlockWords(stream, blocks, first * words + word, step * words);
   };
-  if (words == 1)
-    return convert(floorMod(toI32(getWord(0)), 1 << 23), type) * 0x1p-23;
+  if (words == 1) {
+    int count = 1 << (cast<FloatType>(type).getFPMantissaWidth() - 1);
+    return convert(floorMod(toI32(getWord(0)), count), type) * (1.0 / count);
+  }
   Tensor high = floorMod(getWord(0), 1 << 20) * kWordRange;
   return convert(high + getWord(1), type) * 0x1p-52;
 }
@@ -179,8 +172,9 @@ Tensor graph::drawIntegers(const PhiloxStream &stream, const Sizes &shape,
     requireAll((least < limit) | equal(sizeOf(blocks, 0), 0),
                "minval must be below maxval");
     Tensor bits = getElementBits(stream, blocks, type), span = limit - least;
-    Tensor offsets = countWords(type) == 1 ? floorMod(bits, span)
-                                           : getUnsignedRemainder(bits, span);
+    Tensor offsets = countWords(type) == 1
+                         ? floorMod(bits, span)
+                         : toI64(floorMod(toU64(bits), toU64(span)));
     return convert(least + offsets, type);
   });
 }
@@ -195,14 +189,17 @@ Tensor graph::drawUniform(const PhiloxStream &stream, const Sizes &shape,
 Tensor graph::drawNormal(const PhiloxStream &stream, const Sizes &shape,
                          Type floatType) {
   return drawInBlocks(stream, shape, floatType, [&](Tensor blocks) {
-    return getNormalPairs(stream, blocks, floatType);
+    return convert(getNormalPairs(stream, blocks, getComputedType(floatType)),
+                   floatType);
   });
 }
 
 Tensor graph::drawTruncatedNormal(const PhiloxStream &stream,
                                   const Sizes &shape, Type floatType) {
   return drawInBlocks(stream, shape, floatType, [&](Tensor groups) {
-    return getTruncatedNormals(stream, groups, floatType);
+    return convert(
+        getTruncatedNormals(stream, groups, getComputedType(floatType)),
+        floatType);
   });
 }
 

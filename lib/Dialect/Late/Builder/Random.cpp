@@ -22,20 +22,22 @@ Tensor graph::randomUniform(Tensor key, const Sizes &shape, Tensor low,
 Tensor graph::randomNormal(Tensor key, Tensor otherKey, const Sizes &shape,
                            Tensor mean, Tensor stddev) {
   // The Box-Muller transform.
-  Type type = mean.getElementType();
+  Type own = mean.getElementType(), type = getComputedType(own);
   Tensor radius = sqrt(-2 * log1p(-random(key, shape, type)));
   Tensor angle = 2 * llvm::numbers::pi * random(otherKey, shape, type);
-  return radius * cos(angle) * stddev + mean;
+  return convert(radius * cos(angle), own) * stddev + mean;
 }
 
 Tensor graph::randomTruncatedNormal(Tensor key, const Sizes &shape, Tensor mean,
                                     Tensor stddev) {
   // Newton's method inverts erf, and on this range rises to the answer.
   constexpr double firstSlope = llvm::numbers::sqrtpi / 2;
-  Tensor target = (2 * random(key, shape, mean.getElementType()) - 1) *
+  Type own = mean.getElementType();
+  Tensor target = (2 * random(key, shape, getComputedType(own)) - 1) *
                   std::erf(llvm::numbers::sqrt2);
   Tensor x = target * firstSlope;
   for (int step = 0; step < 6; ++step)
     x = x - (erf(x) - target) * firstSlope * exp(x * x);
-  return maximum(minimum(x * llvm::numbers::sqrt2, 2), -2) * stddev + mean;
+  x = maximum(minimum(x * llvm::numbers::sqrt2, 2), -2);
+  return convert(x, own) * stddev + mean;
 }

@@ -1,8 +1,9 @@
 """Compares one output of one call, element by element."""
 
+import ml_dtypes
 import numpy as np
 
-from ..._core.arrays import Array
+from ..._core.arrays import Array, kind_of, widen_halves
 from .reference import NEGLIGIBLE
 
 # An element may differ by this share of itself,
@@ -21,6 +22,7 @@ _COARSE_BLURRED = 0.5
 
 def gaps(a: Array, b: Array) -> Array:
     """A NaN is no distance from another, and infinitely far from any number."""
+    a, b = widen_halves(a), widen_halves(b)
     if a.dtype.kind != "f":
         # Large integers that differ may be one float.
         return np.where(a == b, 0, np.maximum(abs(a.astype(float) - b), 1))
@@ -30,16 +32,18 @@ def gaps(a: Array, b: Array) -> Array:
 
 
 def _magnitudes(x: Array) -> Array:
-    return np.where(np.isfinite(x), abs(x), 0)
+    return np.where(np.isfinite(x), abs(widen_halves(x)), 0)
 
 
 def allowance(want: Array) -> Array:
     """No element widens another's allowance past `_ABSOLUTE`, however large it is."""
-    if want.dtype.kind != "f":
+    if kind_of(want) != "f":
         return np.zeros(want.shape)
-    sizes = _magnitudes(want)
-    floor = max(_ABSOLUTE * min(1, sizes.max(initial=0)), NEGLIGIBLE)
-    return np.asarray(_RELATIVE * sizes + floor)
+    # A half may also be rounded to the next one.
+    sizes, limits = _magnitudes(want), ml_dtypes.finfo(want.dtype)
+    least = max(NEGLIGIBLE, float(limits.smallest_subnormal))
+    floor = max(_ABSOLUTE * min(1, sizes.max(initial=0)), least)
+    return np.asarray(max(_RELATIVE, float(limits.eps)) * sizes + floor)
 
 
 def differ(a: Array, b: Array) -> bool:
@@ -91,7 +95,7 @@ class Comparison:
         is_drawn = moved > self.allowed / 100
         self.random |= is_drawn
         # A little noise on top of a float does not excuse the float.
-        spread = _NOISE_FACTOR * moved.astype(float) if again.dtype.kind == "f" else np.inf
+        spread = _NOISE_FACTOR * moved.astype(float) if kind_of(again) == "f" else np.inf
         self._leeway = np.maximum(self._leeway, np.where(is_drawn, spread, 0))
         self.unexplained &= self.gaps > self._leeway
 
@@ -108,7 +112,7 @@ class Comparison:
         if noisy.shape != self.want.shape or not self.has_shape:
             return
         moved = gaps(noisy, first)
-        if self.want.dtype.kind != "f":
+        if kind_of(self.want) != "f":
             self._excuse(self.unexplained & (moved > 0), self.borderline)
             return
         excused = self.unexplained & (self.gaps / _NOISE_FACTOR <= moved)
@@ -142,7 +146,7 @@ def _root_mean_square(x: Array) -> float:
 
 
 class CoarseComparison(Comparison):
-    """For an output of a quantized model, whose levels are `step` apart.
+    """For an output of a model that rounds to halves or to levels. Its own are `step` apart.
 
     An element may differ by a level. Beyond that, noise moves nearly every element, so what tells
     a fault is the size of the differences: that of all together, and that of each.
@@ -177,5 +181,5 @@ class CoarseComparison(Comparison):
             reach = _NOISE_FACTOR * np.maximum(self._moved, self._noise)
             excused = self.unexplained & (excess <= reach)
             self.unexplained &= ~excused
-            spread = np.where(np.isfinite(self.want), self.want, 0).std(dtype=float)
+            spread = np.where(np.isfinite(self.want), widen_halves(self.want), 0).std(dtype=float)
             self.borderline |= excused & (excess > _COARSE_BLURRED * spread)

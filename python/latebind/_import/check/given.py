@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ..._core.arrays import Array
+from ..._core.arrays import Array, kind_of
 from ..._core.description import EntryInfo, TensorInfo
 from ..._core.weights import read_arrays
 from .reference import Call
@@ -38,11 +38,11 @@ class GivenInputs:
         has_shape = len(dims) == array.ndim and all(
             isinstance(dim, str) or dim == size for dim, size in zip(dims, array.shape, strict=True)
         )
-        if has_shape and array.dtype.kind in "biuf":
+        if has_shape and kind_of(array) in "biuf":
             with np.errstate(all="ignore"):
                 converted = array.astype(info.dtype)
             # Only a float may be rounded.
-            if converted.dtype.kind == "f" or (converted == array).all():
+            if kind_of(converted) == "f" or (converted == array).all():
                 return converted
         raise ValueError(
             f"the input '{info.name}' is {info.type}, but in '{self.path}' it is {array.dtype} of "

@@ -25,7 +25,7 @@ class Traits(NamedTuple):
     is_loose_on_nan: bool
     # What the framework had to take from Latebind on trust, if anything.
     caveat: str = ""
-    # For a quantized model, the outputs that its coarse rounding moves, by entry and name. Each has
+    # The outputs that rounding to halves or to levels moves, by entry and name. Each has
     # the distance between its own levels, which is 0 if it is not quantized itself.
     steps: Mapping[tuple[str, str], float] = {}
 

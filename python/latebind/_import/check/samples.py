@@ -211,7 +211,7 @@ class Sampler:
     def _ids(self, info: TensorInfo, kind: str) -> Sequence[int]:
         ids = (max if kind == "largest" else min)(self._hints.ids[info.name], key=len)
         ids = {"inner": ids[1:-1], "half": ids[: len(ids) // 2]}.get(kind) or ids
-        return ids[:256] if info.dtype == "uint8" else ids
+        return ids[: np.iinfo(info.dtype).max + 1] if "int" in info.dtype else ids
 
     @staticmethod
     def _integer_range(

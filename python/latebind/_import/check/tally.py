@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..._core.arrays import Array
+from ..._core.arrays import Array, kind_of
 from .case import Case, Mismatch, Output
 from .elements import Comparison, differ
 from .reference import Call
@@ -84,7 +84,7 @@ class Tally:
         for (call, output, comparison), is_nan in zip(case.results, nans, strict=True):
             evidence = self.evidence[output]
             # An integer shows no NaN that went into it, but another output may.
-            is_near_nan = is_nan.any() if comparison.want.dtype.kind == "f" else has_nan
+            is_near_nan = is_nan.any() if kind_of(comparison.want) == "f" else has_nan
             if comparison.faults:
                 problem = f"the output '{self.label(output)}' {comparison.describe_fault()}"
                 is_open = is_nan[comparison.unexplained].all() or self._is_loose_on_nan

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..._core import dtypes
+from ..._core.emit import emit
 from ..._core.tensor import Tensor
 from ..._ops import arithmetic, complex as complex_ops, logic, reductions
 from ..nodes import Node
@@ -121,21 +122,20 @@ def _bucketize(node: Node, x: Tensor) -> Tensor:
     return reductions.reduce_sum(arithmetic.cast(~is_below, dtypes.int32), -1)
 
 
-@translates(
-    "FakeQuantWithMinMaxArgs", "FakeQuantWithMinMaxVars", "FakeQuantWithMinMaxVarsPerChannel"
-)
-def _fake_quantize(node: Node, x: Tensor, *bounds: Tensor) -> Any:
-    low, high = bounds or (arithmetic.cast(node[name], x.dtype) for name in ("min", "max"))
-    first, last = float(node["narrow_range"]), 2.0 ** node["num_bits"] - 1
-    # The range moves so that zero is one of the steps.
-    step, inverse = (high - low) / (last - first), (last - first) / (high - low)
-    zero = arithmetic.floor(arithmetic.clip_by_value(first - low / step, first, last) + 0.5)
-    start, end = (first - zero) * step, (last - zero) * step
-    shifted = arithmetic.clip_by_value(x, start, end) - start
-    # TensorFlow's kernels differ in this, which decides a value that is nearly between two steps.
-    steps = shifted / step if node.op == "FakeQuantWithMinMaxVars" else shifted * inverse
-    is_unset = logic.equal(low, 0) & logic.equal(high, 0)
-    return logic.where(is_unset, 0.0, arithmetic.floor(steps - (zero - first) + 0.5) * step)
+@translates("BitwiseAnd", "BitwiseOr", "BitwiseXor")
+def _combine_bits(node: Node, x: Tensor, y: Tensor) -> Tensor:
+    return emit(f"bitwise_{node.op.removeprefix('Bitwise').lower()}", x, y)
+
+
+@translates("Invert")
+def _invert(node: Node, x: Tensor) -> Any:
+    return np.array(-1).astype(x.dtype.numpy) - x
+
+
+@translates("LeftShift", "RightShift")
+def _shift(node: Node, x: Tensor, amounts: Tensor) -> Tensor:
+    amounts = arithmetic.clip_by_value(amounts, 0, 8 * x.dtype.size - 1)
+    return emit("shift_left" if node.op == "LeftShift" else "shift_right", x, amounts)
 
 
 def _rising(x: Tensor) -> tuple[Tensor, list[Tensor]]:

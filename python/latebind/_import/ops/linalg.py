@@ -4,9 +4,9 @@ import math
 
 from ..._core.convert import static_ints, static_value
 from ..._core.tensor import Tensor
-from ..._ops import complex as complex_ops, creation, linalg, logic, shaping
+from ..._ops import arithmetic, complex as complex_ops, creation, linalg, logic, shaping
 from ..nodes import Node, Unsupported
-from ..values import Value
+from ..values import Value, to_dtype
 from .table import same_as, translates
 
 
@@ -32,6 +32,8 @@ same_as(
 
 @translates("MatMul", "SparseMatMul", ignoring=("a_is_sparse", "b_is_sparse"))
 def _matmul(node: Node, a: Value, b: Value) -> Value:
+    if node.op == "SparseMatMul":
+        a, b = map(arithmetic.widen_halves, (a, b))
     return linalg.matmul(a, b, node["transpose_a"], node["transpose_b"])
 
 
@@ -40,6 +42,8 @@ def _batch_matmul(node: Node, a: Value, b: Value) -> Value:
     if node.dtypes[0].is_complex:
         a = complex_ops.conj(a) if node["adj_x"] else a
         b = complex_ops.conj(b) if node["adj_y"] else b
+    elif node.op == "BatchMatMulV3":
+        a, b = (arithmetic.cast(x, to_dtype(node["Tout"])) for x in (a, b))
     return linalg.matmul(a, b, node["adj_x"], node["adj_y"])
 
 

@@ -6,15 +6,13 @@ from typing import Any
 import numpy as np
 
 from ..._core import dtypes
-from ..._core.emit import emit
 from ..._core.tensor import Tensor
 from ..._ops import arithmetic, shaping
 from ..._ops.philox import Stream
 from ..fold import fold
 from ..nodes import Node, Unsupported
-from ..values import Draw, Known, Unsigned, Value, operand, to_dtype
+from ..values import Draw, Known, Value, operand, to_dtype
 from .table import translates
-from .unsigned import bits_of, with_dtype
 from .variables import as_variable
 
 # On a CPU, TensorFlow's own choice is Philox.
@@ -30,10 +28,14 @@ def _require_philox(algorithm: Value) -> None:
         raise Unsupported("only the algorithm Philox is supported")
 
 
+def _signed(value: Value) -> Tensor:
+    return arithmetic.cast(operand(value), dtypes.int64)
+
+
 def _stream(key: Value, counter: Value, algorithm: Value) -> Stream:
     _require_philox(algorithm)
-    halves = shaping.with_rank(bits_of(counter), 1)
-    return Stream(shaping.ensure_shape(bits_of(key), [1])[0], halves[0], halves[1])
+    halves = shaping.with_rank(_signed(counter), 1)
+    return Stream(shaping.ensure_shape(_signed(key), [1])[0], halves[0], halves[1])
 
 
 @translates("StatelessRandomGetAlg", is_raw=True)
@@ -48,7 +50,10 @@ def _key(node: Node, seed: Value) -> list[Value]:
         return list(folded)
     stream = Stream.from_seed(operand(seed))
     parts = [stream.key], [stream.low, stream.high]
-    return [*(Unsigned(shaping.stack(part), "uint64") for part in parts), _algorithm(node)]
+    return [
+        *(arithmetic.cast(shaping.stack(part), dtypes.uint64) for part in parts),
+        _algorithm(node),
+    ]
 
 
 def _draws(op: str) -> Callable[[Callable[..., Any]], None]:
@@ -78,9 +83,8 @@ def _integers(node: Node, stream: Stream, shape: Tensor, low: Tensor, high: Tens
 
 
 @_draws("StatelessRandomUniformFullInt")
-def _bits(node: Node, stream: Stream, shape: Tensor) -> Value:
-    bits = stream.draw("bits", shape, dtypes.int32 if node["dtype"].size == 4 else dtypes.int64)
-    return with_dtype(bits_of(bits), node["dtype"].name)
+def _bits(node: Node, stream: Stream, shape: Tensor) -> Tensor:
+    return stream.draw("bits", shape, to_dtype(node["dtype"]))
 
 
 @_draws("StatelessRandomNormal")
@@ -108,7 +112,8 @@ def _read_and_skip(node: Node, variable: Value, algorithm: Value, count: Value) 
     """A generator's state is the two halves of its counter, and its key."""
     _require_philox(algorithm)
     state = as_variable(variable).read_value()
-    low = state[0] + shaping.ensure_shape(bits_of(count), []) * _BLOCKS_PER_NUMBER
-    high = state[1] + arithmetic.cast(emit("is_below_unsigned", low, state[0]), dtypes.int64)
+    low = state[0] + shaping.ensure_shape(_signed(count), []) * _BLOCKS_PER_NUMBER
+    has_wrapped = arithmetic.cast(low, dtypes.uint64) < arithmetic.cast(state[0], dtypes.uint64)
+    high = state[1] + _signed(has_wrapped)
     variable.assign(shaping.concat([[low, high], state[2:]], 0))
     return state[:3]

@@ -27,8 +27,7 @@ normal distribution may differ in its last bit.
 
 Latebind supports only the Philox algorithm, and refuses a model that asks for another one. It also
 refuses a random op inside a function that has `jit_compile=True`, because XLA gives different
-numbers. A model may use unsigned integers for a generator's key and counter, but it may not draw
-them as a result.
+numbers.
 
 TensorFlow's `StatelessMultinomial` gives different numbers when it divides a large batch among
 several threads. Latebind always gives the numbers that TensorFlow gives on one thread. As in
@@ -47,15 +46,23 @@ own:
 - `LRN` and `ScaleAndTranslate` spread a NaN to fewer neighbouring elements than TensorFlow does,
   because they skip an input whose weight is zero.
 
+## Fake quantization
+
+The `FakeQuant` and `QuantizeAndDequantize` ops round floats to evenly spaced levels. Latebind moves
+their ranges and breaks ties as TensorFlow does, so it chooses the same levels. It holds levels of
+up to 16 bits as integers. An integer cannot be a NaN, so a NaN becomes the lowest of those.
+
 ## Casts
 
 A cast from a float to an integer rounds toward zero. A cast from an integer to a narrower integer
 type wraps around.
 
-If a float is outside the range of `uint8`, `int32` or `int64`, a cast to that type gives the
-nearest value that the type can hold. A NaN becomes 0. TensorFlow leaves these results undefined,
-and its answers depend on the CPU. On x86, it gives the lowest `int32` or `int64`. For `uint8`, its
-answer also depends on where the element is in the tensor.
+If a float is outside the range of an integer type, a cast to that type gives the nearest value that
+the type can hold. A NaN becomes 0. TensorFlow leaves these results undefined, and its answers
+depend on the CPU. On x86, it gives the lowest `int32` or `int64`. For `uint8`, its answer also
+depends on where the element is in the tensor.
+
+A cast to `float16` or `bfloat16` rounds to `float32` first, as it does in TensorFlow.
 
 `Size`, `Shape`, `ArgMax`, `ArgMin` and `TopKV2` can give their results as `int32`. If a size is too
 large for that type, the call fails.

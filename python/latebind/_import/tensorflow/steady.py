@@ -1,14 +1,20 @@
 """Gives the reference one answer where TensorFlow's depends on how it divides its work."""
 
 import functools
+import re
+from collections.abc import Iterator
 from typing import Any
 
 import tensorflow as tf
 
 from . import protos
 
-_FLOATS = (tf.float32, tf.float64)
-_INTEGERS = (tf.uint8, tf.int32, tf.int64)
+HALVES = (tf.float16, tf.bfloat16)
+# On a CPU, TensorFlow keeps some of these ops' running sums in 16 bits, where 2048 + 1 is 2048.
+_SUMS = re.compile(
+    r"Sum|Mean|Prod|EuclideanNorm|L2Loss|Cum(sum|prod)|.*Segment(Sum|Mean|Prod)|(Log)?Softmax|LRN|"
+    r"AvgPool(3D)?|Conv[23]D(BackpropInput(V2)?)?|DepthwiseConv2dNative|MatMul|BatchMatMul(V2)?|Einsum"
+)
 
 
 def needs_one_thread(graph: Any) -> bool:
@@ -18,11 +24,12 @@ def needs_one_thread(graph: Any) -> bool:
 
 def cast_saturates(source: Any, target: Any) -> bool:
     """For a float out of range, TensorFlow's answer varies with the CPU and the element's place."""
-    return source in _FLOATS and target in _INTEGERS
+    return bool(source.is_floating and target.is_integer)
 
 
 def saturate(x: Any, target: Any) -> Any:
     """Casts floats to the integers `target` as Latebind does."""
+    x = tf.cast(x, tf.float32) if x.dtype in HALVES else x
     is_too_large = x >= float(target.max + 1)
     fitting = tf.where(is_too_large | tf.math.is_nan(x), tf.zeros_like(x), x)
     truncated = tf.cast(tf.maximum(fitting, float(target.min)), target)
@@ -37,8 +44,12 @@ def _is_saturating_cast(node: Any) -> bool:
     return node.op == "Cast" and cast_saturates(*_get_dtypes(node))
 
 
-def has_saturating_casts(graph: Any) -> bool:
-    return any(map(_is_saturating_cast, protos.all_nodes(graph)))
+def _sums_halves(node: Any) -> bool:
+    return bool(_SUMS.fullmatch(node.op)) and node.attr["T"].type in HALVES
+
+
+def is_unsteady(graph: Any) -> bool:
+    return any(_is_saturating_cast(x) or _sums_halves(x) for x in protos.all_nodes(graph))
 
 
 @functools.cache
@@ -47,7 +58,7 @@ def _trace_saturate(source: Any, target: Any) -> Any:
     return function.get_concrete_function(tf.TensorSpec(None, source)).function_def
 
 
-def saturate_casts(graph: Any) -> None:
+def _saturate_casts(graph: Any) -> None:
     """Has `saturate` do the work of each cast from a float to an integer."""
     functions: dict[str, Any] = {}
     # A function names a node's result otherwise than a graph does.
@@ -67,3 +78,48 @@ def saturate_casts(graph: Any) -> None:
             cast.input[0] = call.name + suffix
             cast.attr["SrcT"].type = target.as_datatype_enum
     graph.library.function.extend(functions.values())
+
+
+def _make_cast(name: str, edge: str, source: int, target: int) -> Any:
+    cast = tf.compat.v1.NodeDef(name=name, op="Cast", input=[edge])
+    cast.attr["SrcT"].type, cast.attr["DstT"].type = source, target
+    return cast
+
+
+def _find_float_inputs(node: Any) -> Iterator[int]:
+    first = 0
+    for argument in protos.op_def(node.op).input_arg:
+        count = node.attr[argument.number_attr].i if argument.number_attr else 1
+        if argument.type_attr == "T":
+            yield from range(first, first + count)
+        first += count
+
+
+def _widen_sums(nodes: Any, in_function: bool) -> dict[str, str]:
+    """Puts casts around each sum of halves. Returns the new names of the edges that change."""
+
+    def edge(node: Any) -> str:
+        result = protos.op_def(node.op).output_arg[0].name
+        return f"{node.name}:{result}:0" if in_function else str(node.name)
+
+    renamed, single = {}, tf.float32.as_datatype_enum
+    for node in list(filter(_sums_halves, nodes)):
+        name, old, half = node.name, edge(node), node.attr["T"].type
+        for i in _find_float_inputs(node):
+            nodes.append(_make_cast(f"{name}/wide_{i}", node.input[i], half, single))
+            node.input[i] = edge(nodes[-1])
+        node.name, node.attr["T"].type = f"{name}/wide", single
+        nodes.append(_make_cast(name, edge(node), single, half))
+        renamed[old] = edge(nodes[-1])
+    for node in nodes:
+        node.input[:] = [renamed.get(x, x) for x in node.input]
+    return renamed
+
+
+def make_steady(graph: Any) -> None:
+    """Has the graph saturate its casts and add up halves in float32, as Latebind does."""
+    _widen_sums(graph.node, in_function=False)
+    for function in graph.library.function:
+        renamed = _widen_sums(function.node_def, in_function=True)
+        function.ret.update({key: renamed.get(x, x) for key, x in function.ret.items()})
+    _saturate_casts(graph)

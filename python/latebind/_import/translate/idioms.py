@@ -5,10 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..._core.tensor import Tensor
-from ..._ops import creation, logic
+from ..._ops import arithmetic, creation, logic
 from ..nodes import Node
-from ..ops.unsigned import follow_unsigned
-from ..values import Draw, FloatBits, Known, Value, operand
+from ..values import Draw, Failed, FloatBits, Known, Value, operand
 
 _ADD = ("Add", "AddV2")
 
@@ -50,7 +49,16 @@ def _test_sign_bit(node: Node, operands: Sequence[Value]) -> Value | None:
     return None
 
 
+def _change_sign(node: Node, operands: Sequence[Value]) -> Value | None:
+    """A Bitcast between integers of one width is a cast, since that wraps."""
+    if node.op != "Bitcast" or operands[0] is Failed:
+        return None
+    source, target = (node[key].name for key in ("T", "type"))
+    is_cast = source.startswith(("int", "uint")) and source.lstrip("u") == target.lstrip("u")
+    return arithmetic.cast(operand(operands[0]), target) if is_cast else None
+
+
 def match_idiom(node: Node, operands: Sequence[Value]) -> Value | None:
     """Returns the node's only result, if it is a step of an idiom."""
-    results = (match(node, operands) for match in (_skip_dropout, _test_sign_bit, follow_unsigned))
+    results = (match(node, operands) for match in (_skip_dropout, _test_sign_bit, _change_sign))
     return next((result for result in results if result is not None), None)

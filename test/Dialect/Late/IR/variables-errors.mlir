@@ -15,8 +15,8 @@
 
 // -----
 
-// expected-error @+1 {{f32, f64, i32, i64, ui8 or i1}}
-%v = late.variable "v" shape(1) : !late.ref<f16>
+// expected-error @+1 {{f16, bf16, f32, f64, i8 to i64, ui8 to ui64 or i1}}
+%v = late.variable "v" shape(1) : !late.ref<f80>
 
 // -----
 

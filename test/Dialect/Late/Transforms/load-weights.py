@@ -33,8 +33,8 @@ for weights, message in [
     ({"other": mask}, "weights.safetensors has no value for 'layer/kernel', 'layer/mask'"),
     ({"layer/kernel:0": kernel}, "the nearest to 'layer/kernel' in the file is 'layer/kernel:0'"),
     ({"layer/kernel": kernel.astype("f8")}, "'layer/kernel' is float32, but is float64 in"),
-    ({"layer/kernel": kernel.astype("i2")}, "'layer/kernel' is float32, but is I16 in"),
-    ({"layer/mask": mask.astype("f2")}, "'layer/mask' is bool, but is F16 in"),
+    ({"layer/kernel": kernel.astype("i2")}, "'layer/kernel' is float32, but is int16 in"),
+    ({"layer/mask": mask.astype("f2")}, "'layer/mask' is bool, but is float16 in"),
     (
         {"layer/kernel": kernel.T.copy(), "layer/mask": mask},
         "'layer/kernel' has shape [2, 1] in the weights, but is needed here with shape [2, 2]",

@@ -25,6 +25,11 @@ late.global @"/v" : tensor<1xi32> init(#late.constant<1.5>)
 
 // -----
 
+// expected-error @+1 {{-1 does not fit in 'ui64'}}
+late.global @"/v" : tensor<1xui64> init(#late.constant<-1>)
+
+// -----
+
 // expected-error @+1 {{256 does not fit in 'ui8'}}
 late.global @"/v" : tensor<1xui8> init(#late.constant<256>)
 

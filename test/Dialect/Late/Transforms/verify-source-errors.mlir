@@ -5,8 +5,8 @@ module {}
 
 // -----
 
-// expected-error @+1 {{input 'input_0' has type 'tensor<f16>', but must be a tensor of}}
-func.func @f(%x: tensor<f16>) { return }
+// expected-error @+1 {{input 'input_0' has type 'tensor<f80>', but must be a tensor of}}
+func.func @f(%x: tensor<f80>) { return }
 
 // -----
 

@@ -11,6 +11,9 @@ namespace latebind::graph {
 Tensor toI32(Tensor x);
 Tensor toI64(Tensor x);
 
+/// Returns f32 for a float of 16 bits, and any other type as it is.
+mlir::Type getComputedType(mlir::Type elementType);
+
 Tensor isFinite(Tensor x);
 /// A zero or a NaN stays as it is.
 Tensor sign(Tensor x);
@@ -25,6 +28,11 @@ Tensor integerPow(Tensor base, Tensor exponent);
 /// negative or past the width shifts every bit out.
 Tensor shiftLeft(Tensor x, Tensor amounts);
 Tensor shiftRight(Tensor x, Tensor amounts);
+
+/// These combine the bits of two integers.
+Tensor bitwiseAnd(Tensor lhs, Tensor rhs);
+Tensor bitwiseOr(Tensor lhs, Tensor rhs);
+Tensor bitwiseXor(Tensor lhs, Tensor rhs);
 
 /// These give 0 where `rhs` is 0, whatever `lhs` is.
 Tensor mulNoNan(Tensor lhs, Tensor rhs);

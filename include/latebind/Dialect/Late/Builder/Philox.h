@@ -36,9 +36,6 @@ Tensor drawTruncatedNormal(const PhiloxStream &stream, const Sizes &shape,
 Tensor drawClasses(const PhiloxStream &stream, Tensor logits, Tensor count);
 Tensor shuffleRows(const PhiloxStream &stream, Tensor x);
 
-/// Compares the bits of two tensors of i64 as unsigned numbers.
-Tensor isBelowUnsigned(Tensor lhs, Tensor rhs);
-
 } // namespace latebind::graph
 
 #endif // LATEBIND_DIALECT_LATE_BUILDER_PHILOX_H

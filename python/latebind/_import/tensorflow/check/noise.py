@@ -2,14 +2,16 @@
 
 import itertools
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
+import ml_dtypes
 import tensorflow as tf
 
 from ...check.reference import NEGLIGIBLE, NOISE
 from .. import protos
 from ..protos import full_name
+from ..steady import HALVES
 
 # These only move or choose values, so equal ones stay equal.
 _EXACT = re.compile(
@@ -19,6 +21,12 @@ _EXACT = re.compile(
     r"Concat.*|Pack|Unpack|Gather.*|Reverse.*|Roll|.*ToSpace.*|SpaceTo.*|Select.*|Unique.*|"
     r"Tensor(List|Array).*|Max|Min|Maximum|Minimum|MaxPool.*|TopK.*|Relu6?|Neg|Abs|Variable.*|Assign.*"
 )
+# Every implementation gives the same halves for these.
+_SAME_HALVES = re.compile(
+    r"Const|Placeholder.*|ReadVariableOp|ResourceGather.*|Cast|Round|Floor|Ceil"
+)
+# Past this, many halves are whole numbers by chance.
+_WHOLE_HALVES = 16
 # A whole number is most often exact, and may be an index. From these it is just a rounded one.
 _APPROXIMATE = re.compile(r"Sin|Cos|Tanh|Sigmoid|Erfc?|Exp(m1)?|Softmax|Softplus|Softsign|S?[Ee]lu")
 
@@ -26,7 +34,16 @@ _APPROXIMATE = re.compile(r"Sin|Cos|Tanh|Sigmoid|Erfc?|Exp(m1)?|Softmax|Softplus
 def _shaker(dtype: tf.DType, keeps_whole: bool) -> Any:
     """Returns a FunctionDef that takes a tensor and as many uniform draws."""
 
+    def shake_halves(x: Any, draws: Any) -> Any:
+        """Moves each by about one unit in the last place."""
+        wide, share = tf.cast(x, tf.float32), float(ml_dtypes.finfo(dtype.as_numpy_dtype).eps)
+        shaken = tf.cast(wide * (1 + share * (2 * tf.cast(draws, tf.float32) - 1)), dtype)
+        is_whole = tf.equal(wide, tf.floor(wide)) & (abs(wide) <= _WHOLE_HALVES)
+        return tf.where(is_whole & keeps_whole, x, shaken)
+
     def shake(x: Any, draws: Any) -> Any:
+        if dtype in HALVES:
+            return shake_halves(x, draws)
         shaken = x * (1 + NOISE * (2 * draws - 1))
         if keeps_whole:
             return tf.where(tf.equal(x, tf.floor(x)), x, shaken)
@@ -81,8 +98,8 @@ class _Shakes:
             tensor = flat(edge)
             source = None if edge.startswith("^") else producers.get(protos.node_of(tensor))
             if tensor not in shaken and source and not _EXACT.fullmatch(source.op):
-                dtype = dict(enumerate(protos.output_types(source))).get(protos.index_of(tensor))
-                if dtype in (tf.float32, tf.float64) and not _gives_reference(source):
+                dtype = _dtype_of(source, tensor)
+                if _is_rounded(source, dtype):
                     added.extend(self._nodes(source, edge, dtype, result))
                     shaken[tensor] = result(added[-1].name)
             return shaken.get(tensor, edge)
@@ -94,8 +111,38 @@ class _Shakes:
         return results
 
 
-def _gives_reference(node: Any) -> bool:
-    return any(argument.is_ref for argument in protos.op_def(node.op).output_arg)
+def _dtype_of(source: Any, tensor: str) -> tf.DType | None:
+    return dict(enumerate(protos.output_types(source))).get(protos.index_of(tensor))
+
+
+def _is_rounded(source: Any, dtype: tf.DType | None) -> bool:
+    if (
+        not dtype
+        or not dtype.is_floating
+        or (dtype in HALVES and _SAME_HALVES.fullmatch(source.op))
+    ):
+        return False
+    return not any(argument.is_ref for argument in protos.op_def(source.op).output_arg)
+
+
+def _rounds_coarsely(node: Any) -> bool:
+    """Whether it gives halves or levels, so that a tiny difference may become a large one."""
+    if node.op == "Cast" and node.attr["DstT"].type == tf.int8:
+        return bool(tf.as_dtype(node.attr["SrcT"].type).is_floating)
+    is_quantizer = node.op.startswith(("FakeQuant", "QuantizeAndDequantize"))
+    return is_quantizer or any(attribute.type in HALVES for attribute in node.attr.values())
+
+
+def find_coarse(graph: Any, tensors: Mapping[str, str]) -> Iterator[str]:
+    """Yields the keys of the tensors that hold floats which such a node has a part in."""
+    if not any(map(_rounds_coarsely, protos.all_nodes(graph))):
+        return
+    nodes = protos.by_name(graph)
+    for key, tensor in tensors.items():
+        dtype = _dtype_of(nodes[protos.node_of(tensor)], tensor)
+        upstream = protos.all_nodes(protos.extract(graph, [tensor]))
+        if dtype and dtype.is_floating and any(map(_rounds_coarsely, upstream)):
+            yield key
 
 
 def add_noise(graph: Any) -> Any:

@@ -17,16 +17,16 @@ from ..cut.entries import Cut, variables_of
 from ..handover import VariableAccess, open_session
 from ..inline import inline_calls
 from ..model import LiveModel, LoadedModel, Loader, cause
-from ..steady import has_saturating_casts, needs_one_thread, saturate_casts
-from .noise import add_noise
+from ..steady import is_unsteady, make_steady, needs_one_thread
+from .noise import add_noise, find_coarse
 
 _WRITES = re.compile(r".*(Assign|Scatter|Apply|CountUpTo).*")
 _DRAWS = re.compile(r".*(Random|TruncatedNormal|Multinomial|Sampler).*")
-_ORDERS = re.compile(r".*(Max|Min|TopK|Bound|Clip|Relu6|Dilation|Bucketize|Unique).*")
+_ORDERS = re.compile(r".*(Max|Min|TopK|Bound|Clip|Relu6|Dilation|Bucketize|Unique|Quantize).*")
 _LOOPS = (*LOOP_OPS, "NextIteration", "RefNextIteration")
 
 
-def _find_traits(graph: Any) -> Traits:
+def _find_traits(graph: Any, cuts: Sequence[Cut]) -> Traits:
     ops = {node.op for node in protos.all_nodes(graph)}
     impure = [op for op in ops if protos.is_impure(op)]
     return Traits(
@@ -34,6 +34,7 @@ def _find_traits(graph: Any) -> Traits:
         is_random=any(map(_DRAWS.fullmatch, impure)),
         has_loops=not ops.isdisjoint(_LOOPS),
         is_loose_on_nan=any(map(_ORDERS.fullmatch, ops)),
+        steps={(cut.name, name): 0 for cut in cuts for name in find_coarse(cut.graph, cut.outputs)},
     )
 
 
@@ -69,11 +70,11 @@ class _Copy:
 class GraphReference:
     """Runs the graph that the user's file has, on the values that TensorFlow's loader gives it."""
 
-    def __init__(self, model: LoadedModel, cuts: Sequence[Cut], saturates: bool = True) -> None:
-        self._saturates = saturates
+    def __init__(self, model: LoadedModel, cuts: Sequence[Cut], is_steady: bool = True) -> None:
+        self._is_steady = is_steady
         self._model, self._cuts = model, {cut.name: cut for cut in cuts}
         self._loader = model.loader
-        self._traits = _find_traits(self._extract(None, runs_signatures=True))
+        self._traits = _find_traits(self._extract(None, runs_signatures=True), cuts)
         # Where a signature is cut short, only its whole call shows which state it keeps.
         self._runs_signatures = self._traits.has_state
         self._copies: dict[bool, _Copy] = {}
@@ -94,8 +95,8 @@ class GraphReference:
 
     def _load(self, is_noisy: bool) -> _Copy:
         graph = self._extract(self._loader, self._runs_signatures)
-        if self._saturates:
-            saturate_casts(graph)
+        if self._is_steady:
+            make_steady(graph)
         copy = _Copy(add_noise(graph) if is_noisy else graph)
         if self._loader:
             self._loader.load(copy.session)
@@ -187,8 +188,8 @@ class KerasReference(GraphReference):
     def __init__(self, model: LoadedModel, cut: Cut, live: LiveModel) -> None:
         super().__init__(model, [cut])
         self._live, self._outputs = live, list(cut.outputs)
-        has_casts = has_saturating_casts(cut.graph)
-        self._unsaturated = GraphReference(model, [cut], saturates=False) if has_casts else None
+        may_differ = is_unsteady(cut.graph)
+        self._unsteady = GraphReference(model, [cut], is_steady=False) if may_differ else None
         if not model.has_own_values:
             for name, value in model.read_variables(variables_of([cut])).items():
                 live.variables[name].assign(value)
@@ -217,15 +218,15 @@ class KerasReference(GraphReference):
         finally:
             self._reset()
         live = [{name: x[name] for name in self._outputs} for x in results]
-        # Keras's own casts do not saturate, so where that changes a result, the graph decides.
-        if live and self._unsaturated and not _are_same(live, traced()):
-            return live if _are_same(traced(), self._unsaturated.run(calls, seconds)) else traced()
+        # Keras's own call cannot be made steady, so where that changes a result, the graph decides.
+        if live and self._unsteady and not _are_same(live, traced()):
+            return live if _are_same(traced(), self._unsteady.run(calls, seconds)) else traced()
         return live or traced()
 
     def close(self) -> None:
         super().close()
-        if self._unsaturated:
-            self._unsaturated.close()
+        if self._unsteady:
+            self._unsteady.close()
 
 
 def needs_own_process(cuts: Sequence[Cut]) -> bool:

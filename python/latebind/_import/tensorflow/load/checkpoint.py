@@ -11,7 +11,7 @@ import numpy as np
 import tensorflow as tf
 from tensorflow.core.protobuf import trackable_object_graph_pb2
 
-from ...._core.arrays import Array
+from ...._core.arrays import Array, widen_halves
 from ...._core.weights import explain_missing
 from .. import protos
 from ..detect import read_start
@@ -99,8 +99,7 @@ def pick(
             raise ValueError(explain_missing(file, missing, arrays.keys() - names))
         dtype = tf.as_dtype(node.attr["dtype"].type)
         shape, value = tf.TensorShape(node.attr["shape"].shape), arrays[key]
-        if dtype == tf.float32 and tf.as_dtype(value.dtype) in (tf.float16, tf.bfloat16):
-            value = value.astype(np.float32)
+        value = widen_halves(value) if dtype == tf.float32 else value
         # Old graphs write an unknown shape as a scalar's.
         shape = tf.TensorShape(None) if node.op == "Variable" and not shape.rank else shape
         if tf.as_dtype(value.dtype) != dtype or not shape.is_compatible_with(value.shape):

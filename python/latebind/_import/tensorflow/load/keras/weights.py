@@ -56,9 +56,7 @@ def _read(dataset: Any) -> Array:
     if dataset.external or dataset.is_virtual:
         raise ValueError(f"the data of '{dataset.name}' is in another file")
     array = np.asarray(dataset)
-    if dataset.attrs.get("dtype") == "bfloat16":
-        return (array.view(np.uint16).astype(np.uint32) << 16).view(np.float32)
-    return array
+    return array.view("bfloat16") if dataset.attrs.get("dtype") == "bfloat16" else array
 
 
 def _listed(group: Any, key: str) -> list[str]:
