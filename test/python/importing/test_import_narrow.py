@@ -1,6 +1,7 @@
 """Models that compute in halves, or on levels."""
 
 import itertools
+import re
 
 import keras
 import latebind
@@ -17,7 +18,7 @@ fake_quant = tf.quantization.fake_quant_with_min_max_vars
 
 def count_integer_products(path):
     latebind.compile(path, path.parent / "linalg.mlir", emit="linalg")
-    return (path.parent / "linalg.mlir").read_text().count("arith.muli")
+    return len(re.findall(r"arith.muli .* : i32", (path.parent / "linalg.mlir").read_text()))
 
 
 def save_mixed(api, policy, path):
@@ -138,11 +139,12 @@ def test_quantize_and_dequantize(tmp_path):
                 "range_given": bool(given),
                 "axis": axis,
             }
-            results[f"even{i}"] = raw.QuantizeAndDequantizeV2(**options, num_bits=4)
-            results[f"narrow{i}"] = raw.QuantizeAndDequantizeV3(**options, num_bits=(12, 20)[i % 2])
-            results[f"up{i}"] = raw.QuantizeAndDequantizeV4(
-                **options, num_bits=4, round_mode="HALF_UP"
-            )
+            results[f"narrow{i}"] = raw.QuantizeAndDequantizeV3(**options, num_bits=(12, 20)[i % 3 // 2])
+            # TensorFlow's other kernels refuse a range for each channel.
+            if axis or not given:
+                options["num_bits"] = 4
+                results[f"even{i}"] = raw.QuantizeAndDequantizeV2(**options)
+                results[f"up{i}"] = raw.QuantizeAndDequantizeV4(**options, round_mode="HALF_UP")
         return results
 
     check_function(function, tmp_path, (normal(3, 9),), (np.round(normal(3, 40) * 8) / 2,))

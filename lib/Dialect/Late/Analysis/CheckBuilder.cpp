@@ -21,7 +21,9 @@ CheckBuilder &CheckBuilder::operator<<(Value index) {
 }
 
 static char getLetter(DType dtype) {
-  return dtype == DType::F64 ? 'd' : isFloat(dtype) ? 'f' : 'i';
+  if (isFloat(dtype))
+    return dtype == DType::F64 ? 'd' : 'f';
+  return dtype == DType::U64 ? 'u' : 'i';
 }
 
 void CheckBuilder::addElement(DType dtype, Value bits) {

@@ -5,6 +5,8 @@
 #include "latebind/Dialect/Late/IR/Elements.h"
 
 #include "mlir/IR/Diagnostics.h"
+#include "llvm/ADT/APSInt.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/TypeSwitch.h"
 #include "llvm/Support/MathExtras.h"
 #include "llvm/Support/MemAlloc.h"
@@ -29,6 +31,17 @@ late::getInitializerShape(Attribute initializer) {
     return std::nullopt;
   auto type = dyn_cast<ShapedType>(constant.getValue().getType());
   return type ? type.getShape() : ArrayRef<int64_t>();
+}
+
+/// A float holds any integer, though it may round it.
+template <typename T>
+static bool holds(const llvm::APSInt &whole) {
+  using Limits = std::numeric_limits<T>;
+  if constexpr (std::is_integral_v<T>)
+    return whole >= Limits::min() &&
+           llvm::APSInt::compareValues(
+               whole, llvm::APSInt::getUnsigned(Limits::max())) <= 0;
+  return true;
 }
 
 /// Is `std::nextafter`, for halves too.
@@ -168,13 +181,12 @@ private:
     } else {
       bool isSigned = latebind::isSigned(*getDType(given.getElementType()));
       for (const APInt &element : given.getValues<APInt>()) {
-        int64_t wide =
-            isSigned ? element.getSExtValue() : element.getZExtValue();
-        values.push_back(static_cast<T>(wide));
-        if (std::is_integral_v<T> &&
-            static_cast<int64_t>(values.back()) != wide)
-          return emitError()
-                 << wide << " does not fit in " << type.getElementType();
+        llvm::APSInt whole(element, /*isUnsigned=*/!isSigned);
+        if (!holds<T>(whole))
+          return emitError() << toString(whole, /*Radix=*/10)
+                             << " does not fit in " << type.getElementType();
+        values.push_back(isSigned ? static_cast<T>(whole.getSExtValue())
+                                  : static_cast<T>(whole.getZExtValue()));
       }
     }
     size_t position = 0;

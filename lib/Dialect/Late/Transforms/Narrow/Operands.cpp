@@ -173,6 +173,11 @@ std::optional<InputLevels> InputLevels::match(Replacer &b, Operation *product) {
     DType dtype = getDTypeOfElements(levels);
     zeroPoint = difference ? narrowZeroPoint(b, difference.getRhs(), dtype)
                            : b.scalar(dtype, 0).getValue();
+  } else if (auto op = route.source.getDefiningOp<CastOp>();
+             op && getDTypeOfElements(op.getInput()) == DType::I8) {
+    levels = op.getInput();
+    zeroPoint = b.scalar(DType::I8, 0).getValue();
+    scale = b.scalar(DType::F32, 1).getValue();
   }
   if (!zeroPoint || getShape(levels) != getShape(route.source) ||
       !llvm::is_contained({DType::U8, DType::I8, DType::I16},
