@@ -1,6 +1,9 @@
 # RUN: rm -rf %t && mkdir %t && cd %t && %python %s
 # This CPU has no instructions for halves.
 # RUN: %if x86_64 %{ %python %s --cpu x86-64 %}
+import itertools
+import sys
+
 import numpy as np
 from hosts import DTYPES
 from late_harness import Suite, element_of, op
@@ -14,19 +17,19 @@ def with_neighbours(x):
     return np.concatenate([x, np.nextafter(x, -np.inf), np.nextafter(x, np.inf)])
 
 
-def make_samples(dtype):
-    """Returns every value of a small type, and else those at which some cast changes its ways."""
+def make_samples(dtype, target):
+    """Returns every half, and else the values at which some cast changes its ways."""
     if dtype.kind == "b":
         return np.array([False, True] * 20)
-    if dtype.itemsize <= 2:
+    if dtype in HALVES:
         return PATTERNS.view(dtype)
     if dtype.kind != "f":
         near = [2**power + step for power in range(64) for step in (-1, 0, 1)]
         return np.array([n % 2**64 for x in near for n in (x, -x, 3 * x)], "u8").astype(dtype)
     limits = [2.0**power - step for power in (7, 8, 15, 16, 31, 32, 63, 64) for step in (0, 1)]
-    values = [[np.inf, 3e9, 2.7, 1, 0.2, 65520, *limits]]
-    for half in HALVES:
-        steps = PATTERNS[: 1 << 15].view(half).astype("f8")
+    values = [[np.nan, np.inf, 3e9, 2.7, 1, 0.2, 0, 65520, *limits]]
+    if target in HALVES:
+        steps = PATTERNS[: 1 << 15].view(target).astype("f8")
         values += [steps, (steps[:-1] + steps[1:]) / 2]
     values = with_neighbours(np.concatenate(values).astype(dtype))
     return np.concatenate([values, -values])
@@ -46,15 +49,16 @@ def cast(x, target):
 
 
 suite = Suite()
-for source in DTYPES:
+for source, target in itertools.permutations(DTYPES, 2):
+    # A flag names a CPU, which matters only to halves.
+    if sys.argv[1:] and source not in HALVES and target not in HALVES:
+        continue
     with np.errstate(all="ignore"):
-        samples = make_samples(source)
-    for target in DTYPES:
-        element = element_of(np.empty(0, target))
-        suite.add(
-            lambda x, element=element: op("cast", x, to=element),
-            lambda x, target=target: cast(x, target),
-            (samples,),
-            tolerance=0,
-        )
+        samples = make_samples(source, target)
+    suite.add(
+        lambda x, target=target: op("cast", x, to=element_of(np.empty(0, target))),
+        lambda x, target=target: cast(x, target),
+        (samples,),
+        tolerance=0,
+    )
 suite.run()

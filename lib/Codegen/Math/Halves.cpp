@@ -85,7 +85,26 @@ static Value expand(Operation *op, bool isBrainFloat) {
   return isScalar ? vector::ExtractOp::create(b, x, 0) : x;
 }
 
+/// Canonicalization merges a conversion to f32 with the one to a half that
+/// follows it. No CPU has the merged form, so this parts them again.
+static void convertThroughF32(Operation *op) {
+  Value result = op->getResult(0);
+  Type type = result.getType(), element = getElementTypeOrSelf(type);
+  if (!element.isBF16() && !element.isF16())
+    return;
+  OpBuilder b(op->getContext());
+  b.setInsertionPointAfter(op);
+  auto vector = dyn_cast<VectorType>(type);
+  result.setType(vector ? vector.clone(b.getF32Type()) : Type(b.getF32Type()));
+  auto rounded = arith::TruncFOp::create(b, op->getLoc(), type, result);
+  result.replaceAllUsesExcept(rounded, rounded);
+}
+
 void latebind::expandHalves(Operation *root, const CpuTarget &target) {
+  root->walk([](Operation *op) {
+    if (isa<arith::SIToFPOp, arith::UIToFPOp>(op))
+      convertThroughF32(op);
+  });
   bool convertsFloat16 = !target.triple.isX86() || target.has(CpuFeature::F16C);
   root->walk([&](Operation *op) {
     if (!isa<arith::ExtFOp, arith::TruncFOp>(op))

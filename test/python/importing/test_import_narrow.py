@@ -139,7 +139,9 @@ def test_quantize_and_dequantize(tmp_path):
                 "range_given": bool(given),
                 "axis": axis,
             }
-            results[f"narrow{i}"] = raw.QuantizeAndDequantizeV3(**options, num_bits=(12, 20)[i % 3 // 2])
+            results[f"narrow{i}"] = raw.QuantizeAndDequantizeV3(
+                **options, num_bits=(12, 20)[i % 3 // 2]
+            )
             # TensorFlow's other kernels refuse a range for each channel.
             if axis or not given:
                 options["num_bits"] = 4

@@ -29,7 +29,7 @@ def extremes(dtype):
         lambda tf: tf.constant([1e6, 0.1], "half"),
         lambda tf: tf.constant([np.float16(1), 2.0]),
         lambda tf: tf.constant([1.0, np.float16(1)]),
-        lambda tf: tf.constant(bfloat16(1.5)),
+        lambda tf: tf.constant(bfloat16(1.5))[None],
         lambda tf: tf.constant(np.array([1.5], bfloat16), tf.int32),
         lambda tf: tf.convert_to_tensor(np.ones(1, bfloat16), tf.float32),
         lambda tf: tf.constant([1], tf.bfloat16) + np.ones(1) * 0.1,
@@ -61,7 +61,6 @@ def test_integers(dtype):
             "moved": [tf.stack([x, x + 1], -1), tf.transpose(x), tf.gather(x, rows)],
             "scattered": tf.tensor_scatter_nd_max(x, rows[:, None], x[::-1]),
             "segments": tf.math.unsorted_segment_min(x, rows, 4),
-            "saturated": [tf.saturate_cast(x, to) for to in ("int8", "uint16", "int32")],
         }
 
     check(function, (extremes(dtype), ints([2, 0, 2, 1])))
@@ -70,7 +69,10 @@ def test_integers(dtype):
 def test_integers_are_sorted_and_saturated_at_their_limits():
     x = extremes("uint64")
     assert_same(latebind.sort(x), np.sort(x))
-    assert_same(latebind.saturate_cast(x, "int64"), np.minimum(x, 2**63 - 1).astype("int64"))
+    for x in map(extremes, ("uint64", "int16")):
+        for to in map(np.iinfo, ("int8", "uint16", "int64")):
+            want = np.clip(x.astype(object), to.min, to.max).astype(to.dtype)
+            assert_same(latebind.saturate_cast(x, to.dtype), want)
 
 
 def test_bytes_are_multiplied_into_words():
@@ -99,7 +101,7 @@ def test_halves(dtype):
             ],
             "norm": tf.compat.v1.nn.fused_batch_norm(x, *statistics, is_training=False)[0],
             "order": [tf.argmax(x, 1), tf.math.top_k(flat, 2), tf.sort(flat), x < 0.5],
-            "reductions": [tf.reduce_mean(x, -1), tf.reduce_max(x), tf.cumsum(x, -1)],
+            "reductions": [tf.reduce_mean(x, -1), tf.reduce_max(x, 1), tf.cumsum(x, -1)],
             "moved": [tf.stack([x, -x], -1), tf.pad(flat, [[1, 0], [0, 2]], constant_values=2)],
             "scattered": tf.tensor_scatter_nd_add(flat, rows[:, None], flat[:4]),
             "segments": tf.math.unsorted_segment_max(flat[:4], rows, 4),

@@ -111,7 +111,7 @@ class GraphDefNode(Node):
                 return None
             # The caller may be building a graph of its own.
             with eager_mode():
-                results = [np.asarray(x) for x in _run(self, [tf.constant(x) for x in operands])]
+                results = [np.asarray(x.numpy()) for x in _run(self, [*map(tf.constant, operands)])]
         except (tf.errors.OpError, TypeError, ValueError):
             return None
         return results if sum(array.size for array in results) <= limit else None
