@@ -63,26 +63,35 @@ static Ints toFloat16(Reals x) {
   return toBits(chosen) | ((toBits(x) >> 16) & 0x8000);
 }
 
+/// Only bitcasts see the type of the half. They cancel, where LLVM might call a
+/// library for any other op on it.
 static Value expand(Operation *op, bool isBrainFloat) {
   FormulaBuilder b(op, /*hasFma=*/false, /*hasRounding=*/false);
   Value x = op->getOperand(0);
-  bool isScalar = !isa<VectorType>(x.getType());
-  if (isScalar)
-    x = vector::BroadcastOp::create(b, VectorType::get(1, x.getType()), x);
-  auto type = cast<VectorType>(x.getType());
-  Type stored = type.clone(b.getI16Type());
+  auto vector = dyn_cast<VectorType>(x.getType());
+  VectorType type = vector ? vector : VectorType::get(1, x.getType());
+  auto toLanes = [&](Value value) -> Value {
+    return vector ? value
+                  : vector::BroadcastOp::create(b, type.clone(value.getType()),
+                                                value);
+  };
+  auto fromLanes = [&](Value lanes) -> Value {
+    return vector ? lanes : vector::ExtractOp::create(b, lanes, 0);
+  };
+  VectorType stored = type.clone(b.getI16Type());
   if (isa<arith::ExtFOp>(op)) {
-    Ints bits{{&b, arith::ExtUIOp::create(
-                       b, type.clone(b.getI32Type()),
-                       b.createOrFold<arith::BitcastOp>(stored, x))}};
-    x = (isBrainFloat ? fromBFloat16(bits) : fromFloat16(bits)).value;
-  } else {
-    Ints bits = isBrainFloat ? toBFloat16({{&b, x}}) : toFloat16({{&b, x}});
-    x = arith::BitcastOp::create(
-        b, type.clone(getElementTypeOrSelf(op->getResult(0))),
-        arith::TruncIOp::create(b, stored, bits.value));
+    x = b.createOrFold<arith::BitcastOp>(vector ? Type(stored) : b.getI16Type(),
+                                         x);
+    Ints bits{{&b, arith::ExtUIOp::create(b, type.clone(b.getI32Type()),
+                                          toLanes(x))}};
+    return fromLanes(
+        (isBrainFloat ? fromBFloat16(bits) : fromFloat16(bits)).value);
   }
-  return isScalar ? vector::ExtractOp::create(b, x, 0) : x;
+  Reals reals{{&b, toLanes(x)}};
+  Ints bits = isBrainFloat ? toBFloat16(reals) : toFloat16(reals);
+  return arith::BitcastOp::create(
+      b, op->getResult(0).getType(),
+      fromLanes(arith::TruncIOp::create(b, stored, bits.value)));
 }
 
 /// Canonicalization merges a conversion to f32 with the one to a half that

@@ -105,7 +105,7 @@ def test_halves(dtype):
             "moved": [tf.stack([x, -x], -1), tf.pad(flat, [[1, 0], [0, 2]], constant_values=2)],
             "scattered": tf.tensor_scatter_nd_add(flat, rows[:, None], flat[:4]),
             "segments": tf.math.unsorted_segment_max(flat[:4], rows, 4),
-            "loop": tf.scan(lambda total, row: total * 0.5 + row, flat),
+            "loop": [tf.scan(lambda total, row: total * 0.5 + row, y) for y in (flat, flat[0])],
             "drawn": [
                 tf.random.stateless_uniform([9], seed, dtype=dtype),
                 tf.random.stateless_normal([9], seed, dtype=dtype),

@@ -108,12 +108,12 @@ class Generator:
                 result = eval(text, namespace)
         return np.asarray(result)
 
-    def require_wide_sums(self, line, values, result):
-        """Some of TensorFlow's ops on halves keep their running sums in 16 bits."""
-        if any(values[name].dtype.name in HALVES for name in names_in(line)):
-            wide = {name: widen(values[name]) for name in names_in(line)}
-            answer = self.evaluate(re.sub("b?float16", "float32", line), wide)
-            require(is_close(answer.astype(result.dtype), result))
+    def evaluate_widely(self, line, values, result):
+        """TensorFlow keeps some sums of halves in 16 bits, and truncates a product of bfloat16."""
+        if not any(values[name].dtype.name in HALVES for name in names_in(line)):
+            return result
+        wide = {name: widen(values[name]) for name in names_in(line)}
+        return self.evaluate(re.sub("b?float16", "float32", line), wide).astype(result.dtype)
 
     def try_line(self, kind):
         calls = self.program.calls
@@ -127,7 +127,9 @@ class Generator:
             result = self.evaluate(line, call)
             if result.size > MAX_ELEMENTS:
                 raise Unsuitable
-            self.require_wide_sums(line, call, result)
+            wide = self.evaluate_widely(line, call, result)
+            require(is_close(wide, result))
+            writer.rounds |= wide.tobytes() != result.tobytes()
             results.append([result, *(self.evaluate(line, twin) for twin in twins)])
             if not all(is_close(other, result) for other in results[-1][1:]):
                 raise Unsuitable
