@@ -6,6 +6,7 @@ import re
 import sys
 from pathlib import Path
 
+import ml_dtypes
 import numpy as np
 from commands import run
 from safetensors.numpy import save
@@ -14,11 +15,11 @@ INCLUDE, MODEL = Path(sys.argv[1], "include/latebind"), Path(sys.argv[2])
 KINDS = {"Float": "f", "Signed": "i", "Unsigned": "u", "Bool": "b"}
 # An op for each of the constraints in LateDialect.td, and the classes that it takes.
 OPS = {
-    "late.cast %x : (TYPE) -> tensor<f32>": "fiub",
-    "late.add %x, %x : TYPE": "fiu",
-    "late.neg %x : TYPE": "fi",
+    "late.cast %x : (TYPE) -> tensor<f32>": "fisub",
+    "late.add %x, %x : TYPE": "fisu",
+    "late.neg %x : TYPE": "fis",
     "late.exp %x : TYPE": "f",
-    "late.shape %like : (tensor<*xf32>) -> LIST": "i",
+    "late.shape %like : (tensor<*xf32>) -> LIST": "s",
     "late.not %x : TYPE": "b",
 }
 
@@ -30,9 +31,11 @@ assert re.findall(r"LATEBIND_\w+", abi[1]) == [row[8] for row in rows]
 # These have no row, so no op takes them.
 kinds = {"f80": "none", "i7": "none", "si32": "none"}
 for _, kind, size, _, name, mlir, stored, *_ in rows:
-    assert (np.dtype(name).kind, np.dtype(name).itemsize) == (KINDS[kind], int(size)), name
+    letter = "f" if np.dtype(name) == ml_dtypes.bfloat16 else np.dtype(name).kind
+    assert (letter, np.dtype(name).itemsize) == (KINDS[kind], int(size)), name
     assert f'"dtype":"{stored}"'.encode() in save({"x": np.zeros(1, name)}), name
-    kinds[mlir] = KINDS[kind]
+    # Only wide integers may be sizes.
+    kinds[mlir] = "s" if mlir in ("i32", "i64") else letter
 
 cases = []
 for element, kind in kinds.items():

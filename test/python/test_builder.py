@@ -28,7 +28,7 @@ def test_a_bound_function_takes_keywords_lists_and_numbers():
 @pytest.mark.parametrize(
     ("call", "kind", "words"),
     [
-        (lambda x: emit("exp", tf.cast(x, tf.int32)), TypeError, "float32 or float64, not int32"),
+        (lambda x: emit("exp", tf.cast(x, tf.int32)), TypeError, "float16 or bfloat16, not int32"),
         (lambda x: emit("matmul", x, x, False, False), ValueError, "3"),
         (lambda x: emit("expand_dims", x, 1 << 70), ValueError, "does not fit in 64 bits"),
     ],

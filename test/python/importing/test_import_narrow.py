@@ -11,6 +11,7 @@ import tensorflow as tf
 import tf_keras
 from imported import RNG, check_function, compiled, normal, refusal, save_function
 from latebind._import.ops import TABLE
+from sampling import sample_size
 from tensorflow import raw_ops as raw
 
 fake_quant = tf.quantization.fake_quant_with_min_max_vars
@@ -45,9 +46,11 @@ def test_mixed_precision(tmp_path, api, policy, name):
     assert f"mixed_{result.dtype}" == policy
 
 
-def test_the_reference_sums_halves_in_float32(tmp_path):
-    spec = tf.TensorSpec([5000, 2], tf.half)
-    model = compiled(save_function(lambda x: tf.reduce_mean(abs(x), 0), tmp_path, x=spec))
+def test_the_reference_computes_on_halves_in_float32(tmp_path):
+    def function(x):
+        return tf.reduce_mean(abs(x), 0), tf.nn.softplus(tf.cast(x, tf.bfloat16))
+
+    model = compiled(save_function(function, tmp_path, x=tf.TensorSpec([5000, 2], tf.half)))
     assert model(np.ones((5000, 2), "f2"))["output_0"].tolist() == [1, 1]
 
 
@@ -72,7 +75,9 @@ def test_keras_int8_runs_on_integers(tmp_path):
 
 
 def test_keras_int4(tmp_path):
-    compiled(save_quantized("int4", tmp_path / "model.keras"))
+    model = keras.Sequential([keras.Input([32]), keras.layers.Dense(8)])
+    model.quantize("int4")
+    assert latebind.compile(model, tmp_path / "libmodel.so").check.startswith("Matches")
 
 
 def save_fake_quantized(folder):
@@ -102,11 +107,11 @@ def test_fake_quantization_runs_on_integers(tmp_path):
 @pytest.mark.parametrize(
     ("save", "op", "factor"),
     [
-        (lambda x: save_mixed(keras, "mixed_float16", x / "model.keras"), "Tanh", 1.01),
+        (save_fake_quantized, "Relu", 1.01),
         (lambda x: save_mixed(keras, "mixed_bfloat16", x / "model.keras"), "Tanh", 1.06),
         (lambda x: save_quantized("int8", x / "model.keras"), "Relu", 1.01),
-        (save_fake_quantized, "Relu", 1.01),
-    ],
+        (lambda x: save_mixed(keras, "mixed_float16", x / "model.keras"), "Tanh", 1.01),
+    ][: sample_size(2, whole=4)],
 )
 def test_a_slightly_wrong_translation_is_caught(tmp_path, monkeypatch, save, op, factor):
     sound = TABLE[op].function
@@ -152,7 +157,7 @@ def test_quantize_and_dequantize(tmp_path):
     check_function(function, tmp_path, (normal(3, 9),), (np.round(normal(3, 40) * 8) / 2,))
 
 
-@pytest.mark.parametrize("dtype", ["int8", "uint16", "int64"])
+@pytest.mark.parametrize("dtype", ["int8", "uint16", "int64"][: sample_size(2, whole=3)])
 def test_bits(tmp_path, dtype):
     def function(x, y):
         bits, amounts = tf.bitwise, y % 70 - 2

@@ -1,4 +1,4 @@
-"""Gives the reference one answer where TensorFlow's depends on how it divides its work."""
+"""Gives the reference one answer where TensorFlow's depends on the device and the threads."""
 
 import functools
 import re
@@ -10,10 +10,11 @@ import tensorflow as tf
 from . import protos
 
 HALVES = (tf.float16, tf.bfloat16)
-# On a CPU, TensorFlow keeps some of these ops' running sums in 16 bits, where 2048 + 1 is 2048.
-_SUMS = re.compile(
-    r"Sum|Mean|Prod|EuclideanNorm|L2Loss|Cum(sum|prod)|.*Segment(Sum|Mean|Prod)|(Log)?Softmax|LRN|"
-    r"AvgPool(3D)?|Conv[23]D(BackpropInput(V2)?)?|DepthwiseConv2dNative|MatMul|BatchMatMul(V2)?|Einsum"
+# On a CPU, TensorFlow may take the steps of these ops in 16 bits, where 2048 + 1 is 2048.
+_HAS_STEPS = re.compile(
+    r"Sum|Mean|Prod|EuclideanNorm|L2Loss|Cum(sum|prod)|.*Segment(Sum|Mean|Prod)|AvgPool(3D)?|"
+    r"Conv[23]D(BackpropInput(V2)?)?|DepthwiseConv2dNative|MatMul|BatchMatMul(V2)?|Einsum|"
+    r"(Log)?Softmax|LRN|Softplus|Softsign|Elu|Selu"
 )
 
 
@@ -44,12 +45,12 @@ def _is_saturating_cast(node: Any) -> bool:
     return node.op == "Cast" and cast_saturates(*_get_dtypes(node))
 
 
-def _sums_halves(node: Any) -> bool:
-    return bool(_SUMS.fullmatch(node.op)) and node.attr["T"].type in HALVES
+def _rounds_within(node: Any) -> bool:
+    return bool(_HAS_STEPS.fullmatch(node.op)) and node.attr["T"].type in HALVES
 
 
 def is_unsteady(graph: Any) -> bool:
-    return any(_is_saturating_cast(x) or _sums_halves(x) for x in protos.all_nodes(graph))
+    return any(_is_saturating_cast(x) or _rounds_within(x) for x in protos.all_nodes(graph))
 
 
 @functools.cache
@@ -95,15 +96,15 @@ def _find_float_inputs(node: Any) -> Iterator[int]:
         first += count
 
 
-def _widen_sums(nodes: Any, in_function: bool) -> dict[str, str]:
-    """Puts casts around each sum of halves. Returns the new names of the edges that change."""
+def _widen_steps(nodes: Any, in_function: bool) -> dict[str, str]:
+    """Puts casts around each such op on halves. Returns the new names of the edges that change."""
 
     def edge(node: Any) -> str:
         result = protos.op_def(node.op).output_arg[0].name
         return f"{node.name}:{result}:0" if in_function else str(node.name)
 
     renamed, single = {}, tf.float32.as_datatype_enum
-    for node in list(filter(_sums_halves, nodes)):
+    for node in list(filter(_rounds_within, nodes)):
         name, old, half = node.name, edge(node), node.attr["T"].type
         for i in _find_float_inputs(node):
             nodes.append(_make_cast(f"{name}/wide_{i}", node.input[i], half, single))
@@ -117,9 +118,9 @@ def _widen_sums(nodes: Any, in_function: bool) -> dict[str, str]:
 
 
 def make_steady(graph: Any) -> None:
-    """Has the graph saturate its casts and add up halves in float32, as Latebind does."""
-    _widen_sums(graph.node, in_function=False)
+    """Has the graph saturate its casts and compute on halves in float32, as Latebind does."""
+    _widen_steps(graph.node, in_function=False)
     for function in graph.library.function:
-        renamed = _widen_sums(function.node_def, in_function=True)
+        renamed = _widen_steps(function.node_def, in_function=True)
         function.ret.update({key: renamed.get(x, x) for key, x in function.ret.items()})
     _saturate_casts(graph)

@@ -1,7 +1,7 @@
 // RUN: latebind-opt %s -split-input-file -verify-diagnostics
 
 func.func @f(%a: tensor<2xi32>) {
-  // expected-error @+1 {{must be tensor of f32 or f64}}
+  // expected-error @+1 {{must be tensor of floats}}
   %0 = late.gelu %a
       : (tensor<2xi32>)
       -> tensor<*xf32>

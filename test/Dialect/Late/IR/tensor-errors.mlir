@@ -17,7 +17,7 @@ func.func @f(%a: tensor<f32>) {
 // -----
 
 func.func @f(%a: tensor<i32>) {
-  // expected-error @+1 {{must be tensor of f32 or f64}}
+  // expected-error @+1 {{must be tensor of floats}}
   %0 = late.exp %a : tensor<i32>
   return
 }
