@@ -157,7 +157,7 @@ class CoarseComparison(Comparison):
         self._leeway = self.allowed + step
         self.unexplained &= self.gaps > self._leeway
         # An integer without levels is an index or a flag, so all wrong values are equally wrong.
-        self._is_choice = want.dtype.kind != "f" and not step
+        self._is_choice = kind_of(want) != "f" and not step
         # The most that noise has moved each element, and the whole output.
         self._moved, self._noise = np.zeros(want.shape), 0.0
 
