@@ -35,8 +35,8 @@ def _shaker(dtype: tf.DType, keeps_whole: bool) -> Any:
     """Returns a FunctionDef that takes a tensor and as many uniform draws."""
 
     def shake_halves(x: Any, draws: Any) -> Any:
-        """Moves each by about one unit in the last place."""
-        wide, share = tf.cast(x, tf.float32), float(ml_dtypes.finfo(dtype.as_numpy_dtype).eps)
+        """Moves each by as much as a rounding may, which takes a quarter to their neighbours."""
+        wide, share = tf.cast(x, tf.float32), float(ml_dtypes.finfo(dtype.as_numpy_dtype).eps) / 2
         shaken = tf.cast(wide * (1 + share * (2 * tf.cast(draws, tf.float32) - 1)), dtype)
         is_whole = tf.equal(wide, tf.floor(wide)) & (abs(wide) <= _WHOLE_HALVES)
         return tf.where(is_whole & keeps_whole, x, shaken)
