@@ -48,6 +48,7 @@ latebind_extension(_compiler LatebindDriver
   Ops/Reductions.cpp
   Ops/Signal.cpp
   Ops/Structure.cpp
+  Ops/Training.cpp
   Ops/Windows.cpp
 )
 target_link_libraries(_compiler PRIVATE LatebindOnnx)

@@ -17,6 +17,7 @@ latebind_library(LatebindDriver PRECOMPILED
 
   DEPENDS LatebindDriverIncGen
   LINK_LIBS
+  LatebindAutodiff
   LatebindCodegen
   LatebindConversion
   LatebindDecompose

@@ -5,6 +5,7 @@
 #include "Cleanup.h"
 
 #include "latebind/Conversion/LateToLinalg/Passes.h"
+#include "latebind/Dialect/Late/Autodiff/Passes.h"
 #include "latebind/Dialect/Late/Decompose/Passes.h"
 #include "latebind/Dialect/Late/Transforms/Passes.h"
 #include "latebind/Driver/Passes.h"
@@ -26,6 +27,7 @@ void latebind::buildResolvePipeline(OpPassManager &pm,
                                            options.weightsContents));
   pm.addPass(late::createShapeListsPass());
   pm.addPass(late::createInferShapesPass());
+  pm.addPass(late::createDifferentiatePass());
   pm.addPass(late::createMaterializeVariablesPass(
       {options.seed, llvm::to_vector(options.keepVariables)}));
 }

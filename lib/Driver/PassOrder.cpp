@@ -201,6 +201,7 @@ static const Step kSteps[] = {
     {"late-resolve-scopes", is<late::VariableOp, late::GetVariableOp,
                                late::ScopeOp, late::ReuseVariablesOp>},
     {"late-infer-shapes", hasOpenShape},
+    {"late-differentiate", is<late::GradientOp, late::CustomGradientOp>},
     {"late-materialize-variables", isNotMaterialized, nullptr,
      "late-lift-state"},
     {"late-insert-shape-checks", isUnchecked, is<native::OutputShapesOp>},

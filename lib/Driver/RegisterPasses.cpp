@@ -4,6 +4,7 @@
 
 #include "latebind/Codegen/Passes.h"
 #include "latebind/Conversion/LateToLinalg/Passes.h"
+#include "latebind/Dialect/Late/Autodiff/Passes.h"
 #include "latebind/Dialect/Late/Decompose/Passes.h"
 #include "latebind/Dialect/Late/Transforms/Passes.h"
 #include "latebind/Driver/CodegenPipeline.h"
@@ -27,6 +28,7 @@ void latebind::registerPasses() {
   mlir::registerPass([] { return mlir::createSCFToControlFlowPass(); });
   late::registerLateTransformsPasses();
   late::registerLateDecomposePasses();
+  late::registerLateAutodiffPasses();
   late::registerLateConversionPasses();
   registerDriverPasses();
   registerLatePipelines();

@@ -95,6 +95,32 @@ InferredFacts latebind::inferConv(ShapeSolver &solver, const TensorFacts &input,
   return result;
 }
 
+InferredFacts latebind::inferConvFilter(ShapeSolver &solver,
+                                        const TensorFacts &input,
+                                        const TensorFacts &output,
+                                        ArrayRef<int64_t> sizes,
+                                        const Window &window, int64_t groups) {
+  Dims unknown(sizes.size() + 2, Dim::unknown());
+  InferredFacts in = inferSetShape(solver, input, unknown);
+  InferredFacts out = succeeded(in) ? inferSetShape(solver, output, unknown)
+                                    : InferredFacts(failure());
+  if (failed(out))
+    return failure();
+  TensorFacts filter = TensorFacts::ranked(Dims(sizes));
+  filter.dims->append(
+      {solver.floorDiv(in->dims->back(), groups), out->dims->back()});
+  InferredFacts forward = inferConv(solver, *in, filter, window, groups);
+  if (failed(forward) ||
+      failed(solver.requireSameShape(
+          *out->dims, *forward->dims,
+          ShapeMessage() << "an input of shape " << *in->dims
+                         << " does not convolve to " << *out->dims
+                         << ", but to " << *forward->dims)))
+    return failure();
+  filter.plan = std::move(forward->plan);
+  return filter;
+}
+
 InferredFacts latebind::inferPool(ShapeSolver &solver, const TensorFacts &input,
                                   ArrayRef<int64_t> sizes,
                                   const Window &window) {

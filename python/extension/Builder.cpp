@@ -10,7 +10,9 @@
 #include "Context.h"
 #include "Ops/Binding.h"
 
+#include "latebind/Dialect/Late/Autodiff/Activity.h"
 #include "latebind/Dialect/Late/Builder/ControlFlow.h"
+#include "latebind/Dialect/Late/Builder/Gradients.h"
 #include "latebind/Dialect/Late/Builder/Structure.h"
 #include "latebind/Driver/Compile.h"
 
@@ -239,6 +241,33 @@ public:
         types));
   }
 
+  nb::list addGradients(nb::handle targets, nb::handle sources,
+                        nb::handle seeds, nb::handle stops, nb::handle place) {
+    at(place);
+    return checked(gradients(toTensors(targets), toTensors(sources),
+                             toTensors(seeds), toTensors(stops)));
+  }
+
+  /// Tells for each source of the op that gave `gradient` whether a target
+  /// depends on it.
+  std::vector<bool> findConnected(Tensor gradient) {
+    auto op = gradient.getValue().getDefiningOp<late::GradientOp>();
+    autodiff::Activity activity(op);
+    std::vector<bool> areConnected;
+    for (Value source : op.getSources())
+      areConnected.push_back(activity.isActive(source));
+    return areConnected;
+  }
+
+  nb::list addCustomGradient(nb::handle values, nb::handle inputs,
+                             nb::handle writeBackward, nb::handle place) {
+    at(place);
+    return checked(customGradient(
+        toTensors(values), toTensors(inputs), [&](ArrayRef<Tensor> seeds) {
+          return toTensors(writeBackward(toList(seeds)));
+        }));
+  }
+
   Tensor addVariable(nb::handle declaration, nb::handle place) {
     return checked(variable(at(place), toSpec(declaration)));
   }
@@ -381,6 +410,9 @@ void python::bindBuilder(nb::module_ &module) {
       .def("constant", &Writer::addConstant)
       .def("if_else", &Writer::addIf)
       .def("while_loop", &Writer::addWhile)
+      .def("gradients", &Writer::addGradients)
+      .def("find_connected", &Writer::findConnected)
+      .def("custom_gradient", &Writer::addCustomGradient)
       .def("variable", &Writer::addVariable)
       .def("get_variable", &Writer::addGetVariable)
       .def("declare_first", &Writer::declareFirst, any, optional, any)

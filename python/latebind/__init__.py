@@ -47,6 +47,7 @@ from ._core.loading import load as load
 from ._core.module import Module as Module
 from ._core.namespace import finish as _finish
 from ._core.shapes import TensorShape as TensorShape, TensorSpec as TensorSpec
+from ._core.slices import IndexedSlices as IndexedSlices
 from ._core.tensor import Tensor as Tensor
 from ._core.variable import Variable as Variable
 from ._ops import (
@@ -123,7 +124,12 @@ from ._ops.creation import (
     zeros as zeros,
     zeros_like as zeros_like,
 )
+from ._ops.custom_gradient import (
+    custom_gradient as custom_gradient,
+    grad_pass_through as grad_pass_through,
+)
 from ._ops.functional import foldl as foldl, foldr as foldr, map_fn as map_fn, scan as scan
+from ._ops.gradients import UnconnectedGradients as UnconnectedGradients, gradients as gradients
 from ._ops.graphs import (
     control_dependencies as control_dependencies,
     device as device,
@@ -221,6 +227,7 @@ from ._ops.sorting import (
     sort as sort,
 )
 from ._ops.sparse import SparseTensor as SparseTensor
+from ._ops.tape import GradientTape as GradientTape
 from ._ops.tensor_array import TensorArray as TensorArray
 from ._weights import load_weights as load_weights, save_weights as save_weights
 

@@ -130,6 +130,19 @@ class Writer(Builder):
         place: _Place,
         /,
     ) -> list[Value]: ...
+    def gradients(
+        self,
+        targets: Sequence[Value],
+        sources: Sequence[Value],
+        seeds: Sequence[Value],
+        stops: Sequence[Value],
+        place: _Place,
+        /,
+    ) -> list[Value]: ...
+    def find_connected(self, gradient: Value, /) -> list[bool]: ...
+    def custom_gradient(
+        self, values: Sequence[Value], inputs: Sequence[Value], backward: _Region, place: _Place, /
+    ) -> list[Value]: ...
     def variable(self, declaration: Declaration, place: _Place, /) -> Value: ...
     def get_variable(self, declaration: Declaration, place: _Place, /) -> Value: ...
     def declare_first(

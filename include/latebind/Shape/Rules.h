@@ -184,10 +184,15 @@ struct WindowDim {
 
 using WindowPlan = mlir::SmallVector<WindowDim, 0>;
 
-/// The result's `plan` is a `WindowPlan`, for both of these.
+/// The result's `plan` is a `WindowPlan`, for all three of these.
 InferredFacts inferConv(ShapeSolver &solver, const TensorFacts &input,
                         const TensorFacts &filter, const Window &window,
                         int64_t groups);
+/// Gives the filter that convolves `input` to the shape of `output`.
+InferredFacts inferConvFilter(ShapeSolver &solver, const TensorFacts &input,
+                              const TensorFacts &output,
+                              mlir::ArrayRef<int64_t> sizes,
+                              const Window &window, int64_t groups);
 InferredFacts inferPool(ShapeSolver &solver, const TensorFacts &input,
                         mlir::ArrayRef<int64_t> sizes, const Window &window);
 

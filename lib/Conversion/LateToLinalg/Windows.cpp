@@ -44,7 +44,7 @@ static Tensor lowerPad(PadOp, LoweringContext &context) {
 }
 
 static Tensor padSpace(LoweringContext &context, Value element) {
-  PadPlan amounts(context.shape.size());
+  PadPlan amounts(context.operands[0].getRank());
   for (auto [axis, dim] : llvm::enumerate(context.getPlan<WindowPlan>()))
     amounts[axis + 1] = dim.padding;
   return pad(context.tensors, context.operands[0], amounts, element);
@@ -63,67 +63,112 @@ static SmallVector<AffineExpr> slide(const WindowPlan &plan,
   return subscripts;
 }
 
+namespace {
+/// One of the three tensors of a convolution, with its channels split into
+/// groups, and how the loops index it.
+struct View {
+  Dims dims;
+  SmallVector<AffineExpr> subscripts;
+};
+
 /// The loops are (batch, places..., group, output, window..., channel). With
 /// one group there is no loop for it, and with several none of size 1 within a
 /// group, so that a depthwise convolution runs along its channels.
-template <typename OpTy>
-static Tensor lowerConv(OpTy op, LoweringContext &context) {
-  TensorBuilder &tensors = context.tensors;
-  ScalarBuilder &b = tensors.getBuilder();
+struct ConvLoops {
+  ConvLoops(LoweringContext &context, ArrayRef<Dim> inputDims,
+            ArrayRef<Dim> filterDims, ArrayRef<Dim> outputDims, int64_t groups);
+
+  AffineMap getMap(const View &view) const {
+    return AffineMap::get(count, /*symbolCount=*/0, view.subscripts,
+                          view.subscripts.front().getContext());
+  }
+
+  unsigned count;
+  View input, filter, output;
+};
+} // namespace
+
+ConvLoops::ConvLoops(LoweringContext &context, ArrayRef<Dim> inputDims,
+                     ArrayRef<Dim> filterDims, ArrayRef<Dim> outputDims,
+                     int64_t groups) {
+  Builder &b = context.tensors.getBuilder();
   const auto &plan = context.getPlan<WindowPlan>();
-  Value zero = scalar::getIdentity(b, Combiner::Add, context.dtype);
-  Value border = std::is_same_v<OpTy, ConvOp> ? zero : readBorder(context);
-  Tensor input = padSpace(context, border), filter = context.operands[1];
-  int64_t groups = op.getGroups();
-  Dim channels = filter.dims[plan.size()];
-  Dim outputs = context.algebra.floorDiv(filter.dims.back(), groups);
+  Dim channels = filterDims[plan.size()];
+  Dim outputs = context.algebra.floorDiv(filterDims.back(), groups);
   bool hasGroups = groups > 1;
   bool hasOutputs = !hasGroups || outputs != 1;
   bool hasChannels = !hasGroups || channels != 1;
-
   unsigned groupLoop = 1 + plan.size();
   unsigned outputLoop = groupLoop + hasGroups;
   unsigned windowLoop = outputLoop + hasOutputs;
   unsigned channelLoop = windowLoop + plan.size();
-  unsigned loops = channelLoop + hasChannels;
-  AffineMap all = b.getMultiDimIdentityMap(loops);
+  count = channelLoop + hasChannels;
 
-  struct View {
-    Dims dims;
-    SmallVector<AffineExpr> subscripts;
-  };
-  View inputView{Dims(ArrayRef(input.dims).drop_back()),
-                 slide(plan, windowLoop, b)};
-  View filterView{
-      Dims(ArrayRef(filter.dims).drop_back(2)),
-      llvm::to_vector(all.getResults().slice(windowLoop, plan.size()))};
-  View resultView{Dims(ArrayRef(context.shape).drop_back()),
-                  llvm::to_vector(all.getResults().take_front(groupLoop))};
+  ArrayRef<AffineExpr> all = b.getMultiDimIdentityMap(count).getResults();
+  input = {Dims(inputDims.drop_back()), slide(plan, windowLoop, b)};
+  filter = {Dims(filterDims.drop_back(2)),
+            llvm::to_vector(all.slice(windowLoop, plan.size()))};
+  output = {Dims(outputDims.drop_back()),
+            llvm::to_vector(all.take_front(groupLoop))};
   auto addDim = [&](View &view, bool exists, const Dim &size, unsigned loop) {
     if (!exists)
       return;
     view.dims.push_back(size);
-    view.subscripts.push_back(b.getAffineDimExpr(loop));
+    view.subscripts.push_back(all[loop]);
   };
-  addDim(inputView, hasGroups, groups, groupLoop);
-  addDim(inputView, hasChannels, channels, channelLoop);
-  addDim(filterView, hasChannels, channels, channelLoop);
-  for (View *view : {&filterView, &resultView}) {
+  addDim(input, hasGroups, groups, groupLoop);
+  addDim(input, hasChannels, channels, channelLoop);
+  addDim(filter, hasChannels, channels, channelLoop);
+  for (View *view : {&filter, &output}) {
     addDim(*view, hasGroups, groups, groupLoop);
     addDim(*view, hasOutputs, outputs, outputLoop);
   }
+}
 
+/// Sums the products of the padded input and the second operand, which
+/// `factor` describes, into `result`. The loops of the result come first.
+static Tensor contract(LoweringContext &context, const Tensor &padded,
+                       const ConvLoops &loops, const View &factor,
+                       const View &result) {
+  TensorBuilder &tensors = context.tensors;
+  ScalarBuilder &b = tensors.getBuilder();
+  SetVector<AffineExpr> order(llvm::from_range, result.subscripts);
+  order.insert_range(factor.subscripts);
+  AffineMap reorder =
+      inversePermutation(loops.getMap({{}, llvm::to_vector(order)}));
   auto getMap = [&](const View &view) {
-    return AffineMap::get(loops, /*symbolCount=*/0, view.subscripts,
-                          b.getContext());
+    return loops.getMap(view).compose(reorder);
   };
-  input = tensors.reshape(input, inputView.dims);
-  filter = tensors.reshape(filter, filterView.dims);
-  Tensor result = tensors.sumProducts(
-      input, filter,
-      {getMap(inputView), getMap(filterView), getMap(resultView)},
-      tensors.full(resultView.dims, context.dtype, zero));
-  return tensors.reshape(result, context.shape);
+  Tensor lhs = tensors.reshape(padded, loops.input.dims);
+  Tensor rhs = tensors.reshape(context.operands[1], factor.dims);
+  Value zero = scalar::getIdentity(b, Combiner::Add, context.dtype);
+  Tensor sums = tensors.sumProducts(
+      lhs, rhs, {getMap(loops.input), getMap(factor), getMap(result)},
+      tensors.full(result.dims, context.dtype, zero));
+  return tensors.reshape(sums, context.shape);
+}
+
+static Tensor padWithZeros(LoweringContext &context) {
+  return padSpace(context, scalar::getIdentity(context.tensors.getBuilder(),
+                                               Combiner::Add, context.dtype));
+}
+
+template <typename OpTy>
+static Tensor lowerConv(OpTy op, LoweringContext &context) {
+  Tensor input = std::is_same_v<OpTy, ConvOp>
+                     ? padWithZeros(context)
+                     : padSpace(context, readBorder(context));
+  ConvLoops loops(context, input.dims, context.operands[1].dims, context.shape,
+                  op.getGroups());
+  return contract(context, input, loops, loops.filter, loops.output);
+}
+
+static Tensor lowerConvFilterGradient(ConvFilterGradientOp op,
+                                      LoweringContext &context) {
+  Tensor input = padWithZeros(context);
+  ConvLoops loops(context, input.dims, context.shape, context.operands[1].dims,
+                  op.getGroups());
+  return contract(context, input, loops, loops.output, loops.filter);
 }
 
 /// Divides the sum of each window by the number of its elements that are not
@@ -196,5 +241,6 @@ void late::addWindowLowerings(Lowerings &lowerings) {
   lowerings.add<PadOp>(lowerPad);
   lowerings.add<ConvOp>(lowerConv<ConvOp>);
   lowerings.add<WideningConvOp>(lowerConv<WideningConvOp>);
+  lowerings.add<ConvFilterGradientOp>(lowerConvFilterGradient);
   lowerings.add<PoolOp>(lowerPool);
 }

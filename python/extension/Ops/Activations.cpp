@@ -23,6 +23,6 @@ static const OpFamily activationsFamily([](OpTable &ops) {
   ops.def("add_bias", graph::addBias);
   ops.def("parametric_relu", graph::parametricRelu);
   ops.def("swish", graph::swish);
-  ops.def("look_up_embeddings", graph::lookUpEmbeddings);
+  ops.def("clip_embeddings", graph::clipEmbeddings);
   ops.def("locate_dealt_rows", graph::locateDealtRows);
 });

@@ -1,4 +1,4 @@
-//===- Structure.cpp - Binds assertions and marks for training -----------===//
+//===- Structure.cpp - Binds assertions -----------------------------------===//
 
 #include "Binding.h"
 
@@ -12,6 +12,5 @@ using namespace latebind::python;
 static const OpFamily structureFamily([](OpTable &ops) {
   ops.def("assert_that", graph::assertThat,
           {"condition", "texts", "shown", "summarize"});
-  ops.def("stop_gradient", graph::stopGradient);
   ops.def("assert_each", graph::assertEach);
 });

@@ -49,6 +49,12 @@ def of_one(name: str, *args: Any) -> Call:
     return Call(name, (Slot(0), *args), {})
 
 
+def of_two(name: str) -> Call:
+    from .._compiler import Slot
+
+    return Call(name, (Slot(0), Slot(1)), {})
+
+
 def separate(
     name: str, args: Sequence[Any], kwargs: dict[str, Any], tensor_class: type
 ) -> tuple[Call, list[Any]]:

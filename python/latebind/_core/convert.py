@@ -68,7 +68,9 @@ def _convert(value: TensorLike, dtype: DType | None) -> Tensor:
         items = [to_tensor(item, dtype) for item in value]
         arrays = [literal_value(item) for item in items]
         known = [array for array in arrays if array is not None]
-        if len(known) < len(items) or len({(a.shape, a.dtype) for a in known}) > 1:
+        # A gradient may be taken with respect to any tensor of floats.
+        is_traced = (state.graph or state.tapes) and items[0].dtype.is_floating
+        if is_traced or len(known) < len(items) or len({(a.shape, a.dtype) for a in known}) > 1:
             return emit("stack", items, axis=0)
         for item in items:
             _forbid_feeding(item)

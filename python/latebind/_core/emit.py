@@ -14,6 +14,7 @@ from .dtypes import DType
 from .errors import CompileError, InvalidArgumentError, OpError
 from .graph import Graph, Node, state
 from .places import Place
+from .recording import OpStep, record
 from .shapes import Dims
 from .tensor import EagerTensor, GraphTensor, Tensor, add_op, out_of_scope
 
@@ -120,6 +121,8 @@ def _run_op(call: Call, operands: Sequence[EagerTensor], static: Collection[int]
         # An instance that was kept would keep the memory of its largest call.
         arrays = Instance(code)(*[operand.array for operand in operands]).values()
         results = tuple(map(EagerTensor, arrays))
+        if state.tapes:
+            record(OpStep(operands, results, call, tuple(static)))
         return results if gives_list else results[0]
     except (CompileError, TypeError) as error:
         message = error.args[0]

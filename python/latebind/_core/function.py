@@ -133,16 +133,17 @@ class ConcreteFunction:
         if graph:
             return self.function.inline(graph, self.signature, arguments)
 
-        feeds = []
+        feeds, given = [], []
         for (name, traced), value in zip(self._leaves, values, strict=True):
             if isinstance(traced, TensorSpec):
                 feeds.append(self._to_feed(name, traced, value))
+                given.append(value)
             elif _key(value) != _key(traced):
                 raise TypeError(f"this trace has {name}={traced!r}, and cannot take {value!r}")
         try:
             self._bind_variables(feeds)
             self._initialize_variables(feeds)
-            results = map(EagerTensor, self._program.run(feeds))
+            results = iter(self._program.run_on_tape(given, feeds))
         except OpError as error:
             raise error.with_traceback(None) from None
         outputs = nest.map_structure(

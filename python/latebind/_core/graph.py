@@ -19,6 +19,7 @@ from .unique import UniqueNames
 if TYPE_CHECKING:
     from .._compiler import Reuse
     from .module import Module
+    from .recording import Recording
     from .tensor import GraphTensor
     from .variable import Variable
 
@@ -87,6 +88,11 @@ class Node:
     def name(self) -> str:
         return self._name or self.set_name("op")
 
+    @property
+    def operands(self) -> list[GraphTensor]:
+        """Its inputs, and what its regions yield."""
+        return [*self.inputs, *(result for region in self.regions for result in region.results)]
+
     def set_name(self, name: str) -> str:
         self._name = self.graph.unique_name(name)
         self.graph.nodes_by_name[self._name] = self
@@ -124,8 +130,33 @@ class Input(Node):
 
 
 class Constant(Node):
-    def __init__(self, value: Array) -> None:
-        self.value, self.inputs = value, ()
+    def __init__(self, value: Array, origin: object) -> None:
+        # `origin` is the tensor that had the value, which a tape may be watching.
+        self.value, self.origin, self.inputs = value, origin, ()
+
+
+class Gradient(Node):
+    """Has an output for each source, as `late.gradient` has."""
+
+    def __init__(
+        self,
+        targets: Sequence[GraphTensor],
+        seeds: Sequence[GraphTensor],
+        sources: Sequence[GraphTensor],
+        stops: Sequence[GraphTensor],
+    ) -> None:
+        self.targets, self.seeds, self.sources, self.stops = targets, seeds, sources, stops
+        self.inputs = [*targets, *seeds, *sources, *stops]
+
+
+class CustomGradient(Node):
+    """Gives `values`. Its region turns their gradients into those of `sources`."""
+
+    def __init__(
+        self, values: Sequence[GraphTensor], sources: Sequence[GraphTensor], backward: Block
+    ) -> None:
+        self.values, self.sources = values, sources
+        self.inputs, self.regions = [*values, *sources], [backward]
 
 
 class VariableNode(Node):
@@ -135,6 +166,10 @@ class VariableNode(Node):
 
 class Read(VariableNode):
     """Gives a variable's value."""
+
+
+class EveryRead(Read):
+    """As the source of a gradient, its output stands for all that is read of the variable."""
 
 
 class Assign(VariableNode):
@@ -181,6 +216,8 @@ class Graph:
         self.declarations: dict[Variable, Declare] = {}
         # Tensors whose values were used while building, so that a feed would come too late.
         self.unfeedable: set[GraphTensor] = set()
+        # The constant that stands for each tensor with a value that a tape watches, by its id.
+        self.captures: dict[int, GraphTensor] = {}
         self.frames: tuple[Frame, ...] = ()
         self.control_inputs: tuple[Node, ...] = ()
         self.scope_prefix = ""
@@ -200,6 +237,8 @@ class Graph:
         node.index, node.scope_prefix = self.node_count, self.scope_prefix
         self.node_count += 1
         self.block.nodes.append(node)
+        for tape in state.tapes:
+            tape.nodes.add(node)
         if is_effect or any(region.effects for region in node.regions):
             self.block.effects.append(node)
 
@@ -303,6 +342,7 @@ class _State(threading.local):
     scope_prefix = ""
     # Whether a public op is running, whose inner ops need no names.
     in_op = False
+    tapes: tuple[Recording, ...] = ()
 
     def require_session(self) -> Any:
         if self.session is None:

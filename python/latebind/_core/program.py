@@ -7,18 +7,33 @@ are among its results, so the code stays valid whatever is assigned.
 from __future__ import annotations
 
 import contextlib
+import functools
+import itertools
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from .arrays import Array
 from .calls import as_list, of_one
 from .errors import CompileError, InvalidArgumentError
-from .graph import Assign, Constant, Initialize, Input, Node, Read, VariableNode, find_live
+from .graph import (
+    Assign,
+    Constant,
+    EveryRead,
+    Gradient,
+    Initialize,
+    Input,
+    Node,
+    Read,
+    VariableNode,
+    find_live,
+    state,
+)
 from .locks import updating
 from .places import Place, user_place
 from .recipes import Initializer
+from .recording import ProgramStep, record
 from .shapes import Dims
-from .tensor import GraphTensor
+from .tensor import EagerTensor, GraphTensor
 from .writer import Declaration, NodeWriter
 
 if TYPE_CHECKING:
@@ -54,13 +69,14 @@ class Program:
         outputs: Sequence[GraphTensor],
         targets: Sequence[Node] = (),
     ) -> None:
-        self.feeds, self.outputs = feeds, outputs
+        self.feeds, self.outputs, self.targets = feeds, outputs, targets
         self.live = find_live([*outputs, *targets], feeds)
         nodes = sorted(self.live, key=lambda node: node.index)
         self.regions = {region for node in nodes for region in node.regions}
         self.outermost = [node for node in nodes if node.block not in self.regions]
+        given = set(feeds)
         for tensor in (*outputs, *(x for node in nodes for x in node.inputs)):
-            if tensor.node is None and tensor.block not in self.regions:
+            if tensor.node is None and tensor.block not in self.regions and tensor not in given:
                 place = outputs[0].node.place if outputs[0].node else user_place()
                 raise CompileError(
                     f"a variable cannot start from what a loop carries\n  at {place}"
@@ -70,10 +86,14 @@ class Program:
         self.assigned = list(dict.fromkeys(node.variable for node in self.assignments))
         self.initialized = [node.variable for node in nodes if isinstance(node, Initialize)]
         self.unfed = [node for node in nodes if isinstance(node, Input)]
+        self.gradients = [node for node in nodes if isinstance(node, Gradient)]
+        # A source must be seen from its gradient, though it be a constant in a loop.
+        sources = {source.node for node in self.gradients for source in node.sources}
         self.constants = [
             node
             for node in nodes
-            if isinstance(node, Constant) and node.value.size > _MAX_INLINE_ELEMENTS
+            if isinstance(node, Constant)
+            and (node.value.size > _MAX_INLINE_ELEMENTS or node in sources)
         ]
         # A variable that is always assigned before it is read needs no value.
         first = {node.variable: node for node in reversed(accesses)}
@@ -99,6 +119,24 @@ class Program:
             for variable, value in zip(self.assigned, results[count:], strict=True):
                 store.put(variable, value)
         return results[:count]
+
+    @functools.cached_property
+    def captures(self) -> list[Constant]:
+        """The constants that a tape may be watching."""
+        nodes = sorted(self.live, key=lambda node: node.index)
+        return [x for x in nodes if isinstance(x, Constant) and x.outputs[0].dtype.is_floating]
+
+    def run_on_tape(
+        self, feeds: Sequence[Any], arrays: Sequence[Array], store: Store = _OWN_VALUES
+    ) -> list[EagerTensor]:
+        """Runs as a step that gradients flow through. `feeds` are where `arrays` came from."""
+        if not state.tapes:
+            return list(map(EagerTensor, self.run(arrays, store)))
+        values = {variable: store.get(variable) for variable in self.read}
+        results = list(map(EagerTensor, self.run(arrays, store)))
+        inputs = [*feeds, *self.read, *(node.origin for node in self.captures)]
+        record(ProgramStep(inputs, results, self, arrays, values))
+        return results
 
     def _find_code(self, feeds: Sequence[Array]) -> Instance:
         if not self._needs_static_shapes:
@@ -133,14 +171,15 @@ class _ProgramWriter(NodeWriter):
         self.program = program
         self.names: set[str] = set()
         # A variable is followed as a value, unless a branch or a loop assigns it.
-        self.current: dict[Variable, Value] = {}
+        self.history: dict[Variable, list[Value]] = {}
         self.references: dict[Variable, Value] = {}
 
     def _add_input(self, name: str, source: GraphTensor | Variable, dims: Dims) -> Value:
         if name in self.names:
             name += f" #{len(self.names)}"
         self.names.add(name)
-        place = source.op.place if isinstance(source, GraphTensor) else source.place
+        origin = source.node if isinstance(source, GraphTensor) else source
+        place = origin.place if origin is not None else Place()
         return self.out.input(name, source.dtype, dims, place)
 
     def _add_reference(self, variable: Variable) -> None:
@@ -148,21 +187,21 @@ class _ProgramWriter(NodeWriter):
         name = str(len(self.references))
         declaration = Declaration(name, variable.dtype, shape, Initializer("zeros"))
         self.references[variable] = self.out.variable(declaration, variable.place)
-        if variable in self.current:
-            self.out.assign(self.references[variable], self.current[variable], variable.place)
+        if variable in self.history:
+            self.out.assign(self.references[variable], self.history[variable][-1], variable.place)
 
     def _read(self, variable: Variable) -> Value:
         if variable not in self.references:
-            return self.current[variable]
+            return self.history[variable][-1]
         return self.out.read(self.references[variable], variable.place)
 
     def write(self, shapes: Sequence[Dims]) -> None:
         program = self.program
         self.out.begin_entry("run", Place())
         for tensor, dims in zip(program.feeds, shapes, strict=True):
-            self.define([tensor], [self._add_input(tensor.op.name, tensor, dims)])
+            self.define([tensor], [self._add_input(tensor.name.removesuffix(":0"), tensor, dims)])
         for variable in program.read:
-            self.current[variable] = self._add_input(variable.full_name, variable, variable.dims)
+            self.history[variable] = [self._add_input(variable.full_name, variable, variable.dims)]
         for constant in program.constants:
             (tensor,) = constant.outputs
             self.values[tensor] = self._add_input("constant", tensor, tensor.dims)
@@ -181,13 +220,51 @@ class _ProgramWriter(NodeWriter):
     def write_variable_node(self, node: VariableNode) -> None:
         variable = node.variable
         if isinstance(node, Read):
-            self.values[node.outputs[0]] = self._read(variable)
+            value = self._read(variable)
+            if self.differentiates:
+                # One read may be a source or a stop, and another not.
+                (value,) = as_list(of_one("set_shape", None).apply(self.out, [value], node.place))
+            self.values[node.outputs[0]] = value
+            if isinstance(node, EveryRead):
+                reference = self.references.get(variable)
+                self.every_read[node] = [reference] if reference else [*self.history[variable]]
         elif isinstance(node, Assign):
             (value,) = self.use(node.inputs)
             # A variable whose dims were open when this was traced has them by now.
             if self.out.dims(value) != list(variable.dims):
                 (value,) = as_list(of_one("set_shape", None).apply(self.out, [value], node.place))
                 self.out.restate(value, variable.dims, None)
-            self.values[node.outputs[0]] = self.current[variable] = value
+            self.values[node.outputs[0]] = value = self.as_assigned(value, node.place)
+            self.history.setdefault(variable, []).append(value)
             if variable in self.references:
                 self.out.assign(self.references[variable], value, node.place)
+
+
+class _ConnectionFinder(_ProgramWriter):
+    are_connected: list[bool]
+
+    def write_gradient(self, node: Gradient) -> list[Value]:
+        results = super().write_gradient(node)
+        flags = iter(self.out.find_connected(results[0]))
+        groups = self.use_sources(node.sources)
+        self.are_connected = [any([*itertools.islice(flags, len(group))]) for group in groups]
+        return results
+
+
+def find_connected(node: Gradient) -> list[bool]:
+    """Tells for each source whether a target depends on it. Only the compiler knows the ops."""
+    from .._compiler import build
+
+    live = find_live([node], ())
+    feeds = [x.outputs[0] for x in live if isinstance(x, Input)]
+    carried = (x for other in live for x in other.operands if x.node is None)
+    feeds += dict.fromkeys(x for x in carried if x.block.is_open)
+    are_connected: list[bool] = []
+
+    def write(out: Writer) -> None:
+        finder = _ConnectionFinder(out, Program(feeds, node.outputs))
+        finder.write([tensor.dims for tensor in feeds])
+        are_connected.extend(finder.are_connected)
+
+    build(write)
+    return are_connected

@@ -11,7 +11,7 @@ from .arrays import Array, to_array
 from .convert import literal_value
 from .emit import Defaults
 from .errors import FailedPreconditionError, InvalidArgumentError, OpError, refuse
-from .graph import Graph, Node, state
+from .graph import Graph, Node, find_live, state
 from .program import Program, Store
 from .recipes import first_key
 from .shapes import ShapeV1
@@ -126,6 +126,19 @@ def _require_feeds(program: Program) -> None:
         )
 
 
+def _refuse_cuts(program: Program) -> None:
+    """A feed takes the place of the ops before it, which a gradient would have to go through."""
+    cuts = [x for x in program.feeds if x.dtype.is_floating and x.op.inputs]
+    for node in program.gradients if cuts else ():
+        sources = {getattr(x.op, "variable", x.op) for x in node.sources}
+        between = find_live(node.targets, node.stops)
+        for tensor in (x for x in cuts if x.op in between):
+            if any(getattr(x, "variable", x) in sources for x in find_live(tensor.op.inputs, ())):
+                raise ValueError(
+                    f"{tensor!r} cannot be fed: a gradient of this run flows through it"
+                )
+
+
 class Session:
     """Runs the parts of a graph that are asked for. Each is compiled the first time."""
 
@@ -201,6 +214,7 @@ class Session:
             targets = [fetch for fetch in fetches if isinstance(fetch, Node)]
             program = Program(feeds, outputs, targets)
             _require_feeds(program)
+            _refuse_cuts(program)
             self._programs[key] = program
         return self._programs[key]
 

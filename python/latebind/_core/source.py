@@ -9,7 +9,17 @@ from dataclasses import dataclass, field
 
 from .._compiler import ModuleInstance, Naming, Reuse, Value, Writer
 from .entries import Entries, EntryGraph
-from .graph import Assign, CallFrame, Declare, Frame, Node, Read, ScopeFrame, VariableNode
+from .graph import (
+    Assign,
+    CallFrame,
+    Declare,
+    EveryRead,
+    Frame,
+    Node,
+    Read,
+    ScopeFrame,
+    VariableNode,
+)
 from .places import Place
 from .recipes import Initializer
 from .variable import Variable
@@ -97,8 +107,7 @@ class _EntryWriter(NodeWriter):
         self.scope_prefix, self.reuse = "", Reuse.off
         self.last_use: dict[Source, float] = {}
         for node in entry.nodes:
-            results = [result for region in node.regions for result in region.results]
-            sources: list[Source] = [*node.inputs, *results, *filter(None, [node.declaration])]
+            sources: list[Source] = [*node.operands, *filter(None, [node.declaration])]
             for source in sources:
                 self.last_use[source] = node.index
         self.last_use.update(dict.fromkeys(entry.outputs.values(), math.inf))
@@ -249,8 +258,11 @@ class _EntryWriter(NodeWriter):
         reference = self.values[declaration] if declaration else self._reference(node.variable)
         if isinstance(node, Read):
             self.define(node.outputs, [self.out.read(reference, self.place_of(node))])
+            if isinstance(node, EveryRead):
+                self.every_read[node] = [reference]
         else:
-            self.values[node.outputs[0]] = value = self.values[node.inputs[0]]
+            value = self.as_assigned(self.values[node.inputs[0]], node.place)
+            self.values[node.outputs[0]] = value
             self.out.assign(reference, value, self.place_of(node))
 
 

@@ -117,7 +117,9 @@ class EagerTensor(HasValue, Tensor):
         return self.array.ravel().tolist() if is_tracked else None
 
     def in_graph(self, graph: Graph) -> GraphTensor:
-        node, dtype = Constant(self.array), dtypes.as_dtype(self.array.dtype)
+        if (captured := graph.captures.get(id(self))) is not None and captured.block.is_open:
+            return captured
+        node, dtype = Constant(self.array, self), dtypes.as_dtype(self.array.dtype)
         graph.add(node)
         facts = graph.shapes.add(dtype, self.array.shape, self.tracked_elements, node.place)
         node.outputs = [GraphTensor(graph, node, dtype, facts)]

@@ -14,13 +14,14 @@ from .convert import find_dim, literal_value, to_graph, to_index, to_tensor, to_
 from .dtypes import DType
 from .emit import Defaults, emit, op as public_op
 from .errors import FailedPreconditionError, OperatorNotAllowedInGraphError, located, refuse
-from .graph import Assign, Declare, Graph, Initialize, Node, Read, find_live, state
+from .graph import Assign, Declare, EveryRead, Graph, Initialize, Node, Read, find_live, state
 from .keys import SharedStreams
 from .locks import updating
 from .operators import Operators, find_op
 from .places import user_place
 from .program import Program
 from .recipes import Recipe
+from .recording import Step, record
 from .shapes import NamedDim, Size, TensorShape, as_size
 from .tensor import EagerTensor, GraphTensor, HasValue, Tensor, TensorLike, add_node, out_of_scope
 
@@ -259,12 +260,20 @@ class Variable(HasValue, Operators):
     @public_op("ReadVariableOp")
     def read_value(self) -> Tensor:
         graph = state.graph or self.graph
-        return self._add(graph, Read(self)) if graph else EagerTensor(self.current_value())
+        if graph:
+            return self._add(graph, Read(self))
+        value = EagerTensor(self.current_value())
+        record(Step([self], [value]))
+        return value
 
     value = read_value
 
     def in_graph(self, graph: Graph) -> GraphTensor:
         return self.read_value().in_graph(graph)
+
+    def as_source(self, graph: Graph) -> GraphTensor:
+        """Returns what stands for the variable among the sources of a gradient."""
+        return self._add(graph, EveryRead(self)).in_graph(graph)
 
     def _check(self, value: TensorLike) -> Tensor:
         """Returns `value`, which must have the variable's dtype and shape."""

@@ -3,12 +3,24 @@
 from __future__ import annotations
 
 import functools
+import itertools
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from .calls import as_list
+from .calls import as_list, of_one, of_two
 from .dtypes import DType
-from .graph import Block, Constant, Declare, If, Node, Op, VariableNode, While
+from .graph import (
+    Block,
+    Constant,
+    CustomGradient,
+    Declare,
+    Gradient,
+    If,
+    Node,
+    Op,
+    VariableNode,
+    While,
+)
 from .places import Place
 from .recipes import Initializer
 from .tensor import GraphTensor
@@ -38,6 +50,9 @@ class NodeWriter:
     def __init__(self, out: Writer, live: set[Node]) -> None:
         self.out, self.live = out, live
         self.values: dict[Source, Value] = {}
+        self.differentiates = any(isinstance(node, Gradient) for node in live)
+        # For a variable that is the source of a gradient: its reference, or the values it has had.
+        self.every_read: dict[Node | None, Sequence[Value]] = {}
 
     def define(self, tensors: Sequence[GraphTensor], values: Sequence[Value]) -> None:
         """Has the builder know of each value just what the trace knew, so that it builds alike."""
@@ -70,6 +85,40 @@ class NodeWriter:
             self.write_variable_node(node)
         elif isinstance(node, If | While):
             self._write_control_flow(node)
+        elif isinstance(node, Gradient):
+            self.write_gradient(node)
+        elif isinstance(node, CustomGradient):
+            self._write_custom_gradient(node)
+
+    def use_sources(self, sources: Sequence[GraphTensor]) -> list[Sequence[Value]]:
+        return [self.every_read.get(source.node) or [self.values[source]] for source in sources]
+
+    def write_gradient(self, node: Gradient) -> list[Value]:
+        """Returns the results of the op, of which there may be several for a variable."""
+        groups, place = self.use_sources(node.sources), self.place_of(node)
+        targets, seeds, stops = map(self.use, (node.targets, node.seeds, node.stops))
+        results = self.out.gradients(targets, list(itertools.chain(*groups)), seeds, stops, place)
+        terms = iter(results)
+        for output, group in zip(node.outputs, groups, strict=True):
+            total = next(terms)
+            for term in itertools.islice(terms, len(group) - 1):
+                (total,) = as_list(of_two("add").apply(self.out, [total, term], place))
+            self.define([output], [total])
+        return results
+
+    def _write_custom_gradient(self, node: CustomGradient) -> None:
+        sources = [group[-1] for group in self.use_sources(node.sources)]
+        backward = functools.partial(self._write_region, node, node.regions[0])
+        values = self.use(node.values)
+        self.define(
+            node.outputs, self.out.custom_gradient(values, sources, backward, self.place_of(node))
+        )
+
+    def as_assigned(self, value: Value, place: Place) -> Value:
+        """No gradient flows through an assignment."""
+        if not self.differentiates:
+            return value
+        return as_list(of_one("stop_gradient").apply(self.out, [value], place))[0]
 
     def _write_control_flow(self, node: If | While) -> None:
         inputs, place = self.use(node.inputs), self.place_of(node)

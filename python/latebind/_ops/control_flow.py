@@ -1,5 +1,6 @@
 """Branches and loops. A direct call runs them in Python; a graph traces each function once."""
 
+import dataclasses
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -173,6 +174,15 @@ def _trace_loop(
     return pack(item.finish(results) for item in carried)
 
 
+def without_gradients(results: Any) -> Any:
+    def stop(value: Any) -> Any:
+        if isinstance(value, TensorList) and value.rows is not None:
+            return dataclasses.replace(value, rows=shaping.stop_gradient(value.rows))
+        return shaping.stop_gradient(value) if isinstance(value, Tensor) else value
+
+    return composite.pack(results, map(stop, composite.flatten(results)))
+
+
 @op("while")
 def while_loop(
     cond: Callable[..., Any],
@@ -186,6 +196,11 @@ def while_loop(
     name: str | None = None,
 ) -> Any:
     """A value keeps its rank. The hints on parallel turns and memory change no result."""
+    if not back_prop:
+        results = while_loop(
+            cond, body, loop_vars, shape_invariants, maximum_iterations=maximum_iterations
+        )
+        return without_gradients(results)
     if not isinstance(loop_vars, list | tuple):
         values = [loop_vars], None if shape_invariants is None else [shape_invariants]
         return while_loop(cond, body, *values, maximum_iterations=maximum_iterations)[0]

@@ -16,7 +16,8 @@ from .tensor_array import TensorArray
 class _Steps:
     """A nest of tensors of one length, read a row at a time from either end."""
 
-    def __init__(self, elems: Any, reverse: bool = False) -> None:
+    def __init__(self, elems: Any, back_prop: bool, reverse: bool = False) -> None:
+        self.back_prop = back_prop
         self.elems, self.reverse = nest.map_structure(to_tensor, elems), reverse
         first, *others = nest.flatten(self.elems)
         if any(tensor.ndim == 0 for tensor in (first, *others)):
@@ -40,6 +41,7 @@ class _Steps:
             lambda step, _: step < self.count,
             lambda step, values: (step + 1, body(step, values)),
             (self.zero + first, values),
+            back_prop=self.back_prop,
         )[1]
 
     def write(self, arrays: Any, step: Any, values: Any) -> Any:
@@ -65,7 +67,7 @@ def map_fn(
     name: str | None = None,
     fn_output_signature: Any = None,
 ) -> Any:
-    steps = _Steps(elems)
+    steps = _Steps(elems, back_prop)
 
     def reserve(kind: Any) -> TensorArray:
         if isinstance(kind, TensorSpec):
@@ -97,7 +99,7 @@ def scan(
     reverse: bool = False,
     name: str | None = None,
 ) -> Any:
-    steps = _Steps(elems, reverse)
+    steps = _Steps(elems, back_prop, reverse)
     first, start = _start(steps, initializer)
     arrays = nest.map_structure(
         lambda x: TensorArray(x.dtype, steps.count, element_shape=x.shape), start
@@ -121,7 +123,7 @@ def _fold(reverse: bool, default_name: str) -> Callable[..., Any]:
         swap_memory: bool = False,
         name: str | None = None,
     ) -> Any:
-        steps = _Steps(elems, reverse)
+        steps = _Steps(elems, back_prop, reverse)
         first, start = _start(steps, initializer)
         return steps.loop(first, lambda step, total: fn(total, steps[step]), start)
 

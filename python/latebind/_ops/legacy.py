@@ -361,7 +361,13 @@ def while_loop(
 ) -> Any:
     """Unless `return_same_structure`, a list of one result is unpacked."""
     result = control_flow.while_loop(
-        cond, body, loop_vars, shape_invariants, maximum_iterations=maximum_iterations, name=name
+        cond,
+        body,
+        loop_vars,
+        shape_invariants,
+        back_prop=back_prop,
+        maximum_iterations=maximum_iterations,
+        name=name,
     )
     return result if return_same_structure else control_flow.unwrap(result)
 

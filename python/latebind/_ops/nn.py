@@ -4,7 +4,7 @@ import numbers
 from typing import Any
 
 from .._core import dtypes
-from .._core.convert import static_int, static_ints, to_integers, to_matching, to_tensor
+from .._core.convert import rank_of, static_int, static_ints, to_integers, to_matching, to_tensor
 from .._core.emit import emit, emit_all, op
 from .._core.errors import refuse
 from .._core.tensor import Tensor, TensorLike
@@ -144,8 +144,10 @@ def embedding_lookup(
     if isinstance(params, list | tuple):
         params = shaping.concat(params, 0)
     table = to_tensor(params)
-    limit = None if max_norm is None else to_tensor(max_norm, table.dtype)
-    return emit("look_up_embeddings", table, to_integers(ids), limit)
+    rows = emit("gather", table, to_integers(ids), 0, 0)
+    if max_norm is None:
+        return rows
+    return emit("clip_embeddings", rows, rank_of(table) - 1, to_tensor(max_norm, table.dtype))
 
 
 @op("dropout")

@@ -2,7 +2,7 @@
 
 from .._core.convert import combine_sizes
 from .._core.operators import provide_ops
-from . import arithmetic, indexing, linalg, logic, variables
+from . import arithmetic, indexing, linalg, logic, segments, variables
 
 provide_ops(
     add=arithmetic.add_operator,
@@ -27,6 +27,7 @@ provide_ops(
     greater_equal=logic.greater_equal,
     subscript=indexing.subscript,
     gather=indexing.gather,
+    unsorted_segment_sum=segments.unsorted_segment_sum,
     assign_part=variables.assign_part,
     scatter_nd_update=variables.scatter_nd_update,
     scatter_nd_add=variables.scatter_nd_add,

@@ -20,8 +20,9 @@ from .._core.convert import (
 )
 from .._core.emit import emit, emit_all, op, result_dims
 from .._core.graph import Graph, Input, state
+from .._core.recording import Step, record
 from .._core.shapes import TensorShape, as_dims
-from .._core.tensor import Tensor, TensorLike, add_node
+from .._core.tensor import EagerTensor, Tensor, TensorLike, add_node
 
 
 def to_shape(value: TensorLike) -> Tensor:
@@ -82,7 +83,11 @@ def rank(input: TensorLike, name: str | None = None) -> Tensor:
 @op("Identity")
 def identity(input: TensorLike, name: str | None = None) -> Tensor:
     x = to_tensor(input)
-    return emit("set_shape", x) if state.graph else x
+    if isinstance(x, EagerTensor) and not state.graph:
+        copy = EagerTensor(x.array)
+        record(Step([x], [copy]))
+        return copy
+    return emit("set_shape", x)
 
 
 @op("EnsureShape")
@@ -226,7 +231,9 @@ def roll(input: TensorLike, shift: TensorLike, axis: TensorLike, name: str | Non
 @op("StopGradient")
 def stop_gradient(input: TensorLike, name: str | None = None) -> Tensor:
     x = to_tensor(input)
-    return emit("stop_gradient", x) if state.graph else x
+    if isinstance(x, EagerTensor) and not state.graph:
+        return EagerTensor(x.array)
+    return emit("stop_gradient", x)
 
 
 @op("shape_n")

@@ -40,6 +40,8 @@ ShapeAnalysis::checkControlFlow(Operation *op,
                                 MutableArrayRef<TensorFacts> operands) {
   if (isa<WhileOp>(op))
     return mergeWithStatedTypes(solver, op, operands);
+  if (isa<YieldOp>(op) && isa<CustomGradientOp>(op->getParentOp()))
+    return success();
   auto loop = dyn_cast<WhileOp>(op->getParentOp());
   bool isTest = loop && op->getParentRegion() == &loop.getConditionRegion();
   if (isa<YieldOp>(op) && !isTest)
@@ -155,4 +157,14 @@ LogicalResult ShapeAnalysis::visitRegions(WhileOp op) {
       return failure();
   define(op.getResults(), carried);
   return success();
+}
+
+LogicalResult ShapeAnalysis::visitRegions(CustomGradientOp op) {
+  Shapes shapes;
+  for (const TensorFacts &facts :
+       ArrayRef(getFacts(op).operands).take_front(op.getNumResults()))
+    shapes.push_back(facts.dims);
+  define(op.getResults(), shapes);
+  define(op.getBackward().getArguments(), shapes);
+  return visitRegion(op.getBackward(), /*expected=*/{});
 }

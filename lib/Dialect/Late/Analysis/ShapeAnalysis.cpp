@@ -132,7 +132,8 @@ LogicalResult ShapeAnalysis::visit(Operation *op) {
     values[op->getResult(0)] = facts.result;
   ops[op] = std::move(facts);
   return llvm::TypeSwitch<Operation *, LogicalResult>(op)
-      .Case<IfOp, WhileOp>([&](auto op) { return visitRegions(op); })
+      .Case<IfOp, WhileOp, CustomGradientOp>(
+          [&](auto op) { return visitRegions(op); })
       .Default(success());
 }
 
@@ -165,6 +166,7 @@ InferredFacts ShapeAnalysis::infer(Operation *op,
           [&](ShapeRuleOpInterface rule) { return applyRule(rule, operands); })
       .Case([&](UseOp use) { return inferUse(use, operands); })
       .Case([&](ReadOp) { return operands[0]; })
+      .Case([&](CustomGradientOp) { return TensorFacts(); })
       .Case<AssignOp, AssignAddOp>(
           [&](auto) { return noResult(checkWrite(op, operands)); })
       .Case<IfOp, WhileOp, YieldOp, AssertOp>(

@@ -13,6 +13,7 @@ latebind_library(LatebindBuilder PRECOMPILED
   ElementTypeErrors.cpp
   Elementwise.cpp
   Fourier.cpp
+  Gradients.cpp
   GraphBuilder.cpp
   Images.cpp
   Indexing.cpp
@@ -23,6 +24,7 @@ latebind_library(LatebindBuilder PRECOMPILED
   Matrices.cpp
   Movement.cpp
   Normalizations.cpp
+  Optimizers.cpp
   Philox.cpp
   Quantization.cpp
   Random.cpp

@@ -9,8 +9,7 @@ using namespace latebind;
 using namespace latebind::graph;
 using namespace latebind::late;
 
-/// Fills `region` with a block that takes `arguments`.
-static Tensors buildRegion(GraphBuilder &builder, Region &region,
+Tensors graph::buildRegion(GraphBuilder &builder, Region &region,
                            TypeRange arguments, BuildRegion build) {
   OpBuilder &ops = builder.getOpBuilder();
   OpBuilder::InsertionGuard guard(ops);

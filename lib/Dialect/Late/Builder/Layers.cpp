@@ -35,13 +35,9 @@ Tensor graph::parametricRelu(Tensor x, Tensor slope) {
 
 Tensor graph::swish(Tensor x, Tensor beta) { return x * sigmoid(beta * x); }
 
-Tensor graph::lookUpEmbeddings(Tensor table, Tensor ids,
-                               std::optional<Tensor> maxNorm) {
-  Tensor rows = gather(table, ids);
-  if (!maxNorm || !resolveAxis(table, 0))
-    return rows;
-  auto rowAxes = llvm::to_vector(llvm::seq<int64_t>(1 - table.getRank(), 0));
-  return clipByNorm(rows, rowAxes, *maxNorm);
+Tensor graph::clipEmbeddings(Tensor rows, int64_t rank, Tensor maxNorm) {
+  return clipByNorm(rows, llvm::to_vector(llvm::seq<int64_t>(-rank, 0)),
+                    maxNorm);
 }
 
 Tensor graph::locateDealtRows(Tensor ids, ArrayRef<Tensor> tables) {

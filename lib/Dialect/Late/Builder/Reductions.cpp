@@ -58,6 +58,15 @@ Tensor graph::conv(Tensor x, Tensor filter, const WindowOptions &window,
       unlessEmpty(builder, window.dilations), groups);
 }
 
+Tensor graph::convFilterGradient(Tensor x, Tensor seed, ArrayRef<int64_t> sizes,
+                                 const WindowOptions &window, int64_t groups) {
+  GraphBuilder &builder = x.getBuilder();
+  return builder.create<ConvFilterGradientOp>(
+      x.getElementType(), x, seed, sizes, unlessEmpty(builder, window.strides),
+      unlessEmpty(builder, window.padding), window.isSame,
+      unlessEmpty(builder, window.dilations), groups);
+}
+
 Tensor graph::pool(Reduction kind, Tensor x, ArrayRef<int64_t> sizes,
                    const WindowOptions &window) {
   GraphBuilder &builder = x.getBuilder();

@@ -81,10 +81,6 @@ void graph::assign(Tensor reference, Tensor value) {
   reference.getBuilder().perform<AssignOp>(reference, value);
 }
 
-Tensor graph::stopGradient(Tensor x) {
-  return x.getBuilder().create<StopGradientOp>(x.getElementType(), x);
-}
-
 static SmallVector<Value> getValuesOf(ArrayRef<Tensor> tensors) {
   return llvm::map_to_vector(tensors, std::mem_fn(&Tensor::getValue));
 }

@@ -20,8 +20,7 @@ Tensor graph::convTranspose(Tensor x, Tensor filter, const Sizes &shape,
       toAttr(window.padding), window.isSame, toAttr(window.dilations));
 }
 
-/// Puts `stride - 1` zeros after each element along `axis`.
-static Tensor spreadAxis(Tensor x, int64_t axis, int64_t stride) {
+Tensor graph::spreadAxis(Tensor x, int64_t axis, int64_t stride) {
   SizeList shape = Size::allOf(x);
   if (stride == 1 || x.getBuilder().hasError())
     return x;
@@ -29,8 +28,8 @@ static Tensor spreadAxis(Tensor x, int64_t axis, int64_t stride) {
   return reshape(padEnd(expandDims(x, axis + 1), axis + 1, stride - 1), shape);
 }
 
-/// Returns the filter of the convolution that a transposed one is equal to.
-static Tensor flipFilter(Tensor filter, int64_t count, int64_t groups) {
+Tensor graph::flipFilter(Tensor filter, int64_t groups) {
+  int64_t count = filter.getRank() - 2;
   auto sizes = llvm::map_to_vector<4>(
       llvm::seq(count), [&](int64_t axis) { return Size::of(filter, axis); });
   Size outputs = Size::of(filter, -2), inputs = Size::of(filter, -1) / groups;
@@ -77,7 +76,7 @@ Tensor graph::croppedConvTranspose(Tensor x, Tensor filter,
   for (int64_t axis : llvm::seq(count))
     x = spreadAxis(x, axis + 1, window.strides[axis]);
   amounts.append(2, 0);
-  return crop(conv(padBy(x, amounts), flipFilter(filter, count, groups),
+  return crop(conv(padBy(x, amounts), flipFilter(filter, groups),
                    {{}, window.dilations, {}, false}, groups),
               1, starts, sizes);
 }

@@ -32,7 +32,7 @@ void late::registerDecompositions(DialectRegistry &registry) {
   });
 }
 
-static LogicalResult decompose(Operation *op) {
+LogicalResult late::decomposeUses(Operation *op) {
   auto composite = dyn_cast<CompositeOpInterface>(op);
   if (!composite)
     return op->emitOpError("has no decomposition");
@@ -46,6 +46,12 @@ static LogicalResult decompose(Operation *op) {
     if (!result.use_empty())
       result.replaceAllUsesWith(withType(builder.getOpBuilder(), op->getLoc(),
                                          value, result.getType()));
+  return success();
+}
+
+static LogicalResult decompose(Operation *op) {
+  if (failed(decomposeUses(op)))
+    return failure();
   op->erase();
   return success();
 }

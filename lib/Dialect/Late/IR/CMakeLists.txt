@@ -6,6 +6,7 @@ latebind_library(LatebindIR PRECOMPILED
   Elements.cpp
   Entry.cpp
   FourierOps.cpp
+  GradientOps.cpp
   Initializers.cpp
   InputDims.cpp
   LateAttrs.cpp

@@ -24,6 +24,8 @@ LogicalResult YieldOp::verify() {
   if (isa<WhileOp>(parent) &&
       (*this)->getParentRegion() == &parent->getRegion(0))
     wanted = {RankedTensorType::get({}, IntegerType::get(getContext(), 1))};
+  if (auto custom = dyn_cast<CustomGradientOp>(parent))
+    wanted = getGradientTypes(custom.getInputs());
   if (!areCompatible(getOperandTypes(), wanted))
     return emitOpError() << "yields (" << getOperandTypes()
                          << "), but its parent needs (" << wanted << ")";

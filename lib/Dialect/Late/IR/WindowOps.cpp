@@ -56,6 +56,20 @@ InferredFacts WideningConvOp::inferFacts(ShapeSolver &solver,
                    getGroups());
 }
 
+LogicalResult ConvFilterGradientOp::verify() {
+  return success(
+      succeeded(verifyNumbers(*this, "window", getWindow(), 1)) &&
+      succeeded(verifyNumbers(*this, "dilations", getDilations(), 1)) &&
+      succeeded(verifyWindow(*this)));
+}
+
+InferredFacts ConvFilterGradientOp::inferFacts(ShapeSolver &solver,
+                                               ArrayRef<TensorFacts> operands) {
+  return inferConvFilter(
+      solver, operands[0], operands[1], getWindow(),
+      {getStrides(), getDilations(), getPadding(), getSame()}, getGroups());
+}
+
 LogicalResult ConvTransposeOp::verify() {
   ArrayRef<int64_t> strides = getStrides().value_or(ArrayRef<int64_t>());
   ArrayRef<int64_t> dilations = getDilations().value_or(ArrayRef<int64_t>());

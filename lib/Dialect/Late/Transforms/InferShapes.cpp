@@ -213,7 +213,9 @@ static LogicalResult writeTypes(func::FuncOp entry,
   entry.walk([&](Block *block) { refine(block->getArguments()); });
   entry.walk([&](Operation *op) { refine(op->getResults()); });
   entry.walk([](SetShapeOp op) {
-    if (op.getType() != op.getInput().getType())
+    // A copy has a gradient of its own.
+    if (op.getType() != op.getInput().getType() ||
+        llvm::any_of(op->getUsers(), llvm::IsaPred<GradientOp>))
       return;
     op.replaceAllUsesWith(op.getInput());
     op.erase();
@@ -222,29 +224,27 @@ static LogicalResult writeTypes(func::FuncOp entry,
   return success();
 }
 
-namespace {
+LogicalResult late::inferShapes(ModuleOp module) {
+  SymbolTable symbols(module);
+  SmallVector<func::FuncOp> entries = getEntries(module);
+  if (failed(refineUntilStable(entries, symbols)))
+    return failure();
+  if (llvm::count_if(entries, assumeBatchedInputs) > 0 &&
+      failed(refineUntilStable(entries, symbols)))
+    return emitError(module.getLoc(),
+                     "an input of no stated rank was taken to be a batch; "
+                     "if it is not, state its dims with --input");
+  for (func::FuncOp entry : entries)
+    if (failed(writeTypes(entry, symbols)))
+      return failure();
+  return success();
+}
 
+namespace {
 struct InferShapes : latebind::late::impl::InferShapesPassBase<InferShapes> {
   void runOnOperation() override {
-    if (failed(inferAll()))
+    if (failed(inferShapes(getOperation())))
       signalPassFailure();
   }
-
-  LogicalResult inferAll() {
-    SymbolTable symbols(getOperation());
-    SmallVector<func::FuncOp> entries = getEntries(getOperation());
-    if (failed(refineUntilStable(entries, symbols)))
-      return failure();
-    if (llvm::count_if(entries, assumeBatchedInputs) > 0 &&
-        failed(refineUntilStable(entries, symbols)))
-      return emitError(getOperation().getLoc(),
-                       "an input of no stated rank was taken to be a batch; "
-                       "if it is not, state its dims with --input");
-    for (func::FuncOp entry : entries)
-      if (failed(writeTypes(entry, symbols)))
-        return failure();
-    return success();
-  }
 };
-
 } // namespace

@@ -73,6 +73,7 @@ private:
                    mlir::MutableArrayRef<TensorFacts> operands);
   mlir::LogicalResult visitRegions(IfOp op);
   mlir::LogicalResult visitRegions(WhileOp op);
+  mlir::LogicalResult visitRegions(CustomGradientOp op);
   /// Returns the shapes that `region` yields, as far as they can be told
   /// outside it, and spelled as in `expected` where they are equal.
   mlir::FailureOr<Shapes> visitRegion(mlir::Region &region,

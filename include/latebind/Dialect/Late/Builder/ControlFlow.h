@@ -10,6 +10,10 @@ namespace latebind::graph {
 /// Builds the inside of a region, and returns what the region yields.
 using BuildRegion = mlir::function_ref<Tensors(mlir::ArrayRef<Tensor>)>;
 
+/// Fills `region` with a block that takes `arguments`.
+Tensors buildRegion(GraphBuilder &builder, mlir::Region &region,
+                    mlir::TypeRange arguments, BuildRegion build);
+
 /// The results have the sizes that the two branches share.
 Tensors ifElse(Tensor condition, mlir::function_ref<Tensors()> buildThen,
                mlir::function_ref<Tensors()> buildElse);

@@ -15,10 +15,9 @@ Tensor addBias(Tensor x, Tensor bias, bool hasChannelsFirst = false);
 Tensor parametricRelu(Tensor x, Tensor slope);
 Tensor swish(Tensor x, Tensor beta);
 
-/// Returns the rows of `table` that `ids` name. A row whose Euclidean norm is
-/// above `maxNorm` is scaled down to it.
-Tensor lookUpEmbeddings(Tensor table, Tensor ids,
-                        std::optional<Tensor> maxNorm = std::nullopt);
+/// Scales down each embedding whose Euclidean norm is above `maxNorm`. An
+/// embedding is the last `rank` dims.
+Tensor clipEmbeddings(Tensor rows, int64_t rank, Tensor maxNorm);
 /// For ids that are dealt to `tables` in turn, returns their rows in the
 /// concatenation of the tables, or -1 for an id that has no row.
 Tensor locateDealtRows(Tensor ids, mlir::ArrayRef<Tensor> tables);

@@ -30,6 +30,8 @@ struct WindowOptions {
 
 Tensor conv(Tensor x, Tensor filter, const WindowOptions &window = {},
             int64_t groups = 1);
+Tensor convFilterGradient(Tensor x, Tensor seed, mlir::ArrayRef<int64_t> sizes,
+                          const WindowOptions &window = {}, int64_t groups = 1);
 Tensor pool(late::Reduction kind, Tensor x, mlir::ArrayRef<int64_t> sizes,
             const WindowOptions &window = {});
 

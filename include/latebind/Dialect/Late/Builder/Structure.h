@@ -44,7 +44,6 @@ Tensor variable(GraphBuilder &builder, const VariableSpec &spec);
 Tensor getVariable(GraphBuilder &builder, const VariableSpec &spec);
 Tensor read(Tensor reference);
 void assign(Tensor reference, Tensor value);
-Tensor stopGradient(Tensor x);
 
 /// Builds the inside of a scope or a method, and returns what leaves it. It may
 /// use any tensor from outside.

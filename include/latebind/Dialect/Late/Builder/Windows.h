@@ -16,6 +16,11 @@ Tensor convTranspose(Tensor x, Tensor filter, const Sizes &shape,
 /// may be negative. With `groups`, the filter has the outputs of one group.
 Tensor croppedConvTranspose(Tensor x, Tensor filter, mlir::ArrayRef<Size> crops,
                             const WindowOptions &window, int64_t groups = 1);
+/// These two turn a transposed convolution into a plain one. The first puts
+/// `stride - 1` zeros after each element along `axis`.
+Tensor spreadAxis(Tensor x, int64_t axis, int64_t stride);
+Tensor flipFilter(Tensor filter, int64_t groups);
+
 /// `filter` is `[window..., channels, outputs of each channel]`. The number of
 /// channels must be known.
 Tensor depthwiseConv(Tensor x, Tensor filter, const WindowOptions &window = {});

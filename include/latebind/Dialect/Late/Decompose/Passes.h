@@ -10,6 +10,9 @@ namespace latebind::late {
 /// Gives each composite op its model of `CompositeOpInterface`.
 void registerDecompositions(mlir::DialectRegistry &registry);
 
+/// Builds the decomposition of `op` before it, and has that take over its uses.
+mlir::LogicalResult decomposeUses(mlir::Operation *op);
+
 #define GEN_PASS_DECL
 #define GEN_PASS_REGISTRATION
 #include "latebind/Dialect/Late/Decompose/Passes.h.inc"

@@ -69,8 +69,9 @@ def Late_WhileOp : Late_ControlFlowOp<"while"> {
 }
 
 def Late_YieldOp : Late_Op<"yield", [
-    Pure, Terminator, ParentOneOf<["ScopeOp", "IfOp", "WhileOp"]>]> {
-  let summary = "Ends a scope, a branch or a part of a loop";
+    Pure, Terminator,
+    ParentOneOf<["ScopeOp", "IfOp", "WhileOp", "CustomGradientOp"]>]> {
+  let summary = "Ends a scope, a branch, a part of a loop or a gradient";
   let description = [{
     The tensors may have more or less specific shapes than the parent states.
   }];

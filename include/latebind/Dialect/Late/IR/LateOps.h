@@ -61,6 +61,9 @@ Dims getMixedDims(mlir::ArrayRef<int64_t> staticSizes,
 /// differ in how much of their shape they state.
 bool areCompatible(mlir::TypeRange lhs, mlir::TypeRange rhs);
 
+/// Returns the type of the gradient of each of these tensors or variables.
+mlir::SmallVector<mlir::Type> getGradientTypes(mlir::ValueRange sources);
+
 /// Whether the floats among the operands and results are all of one type.
 bool hasOneFloatType(mlir::Operation *op);
 

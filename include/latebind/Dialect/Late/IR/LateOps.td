@@ -15,6 +15,7 @@ include "latebind/Dialect/Late/IR/SequentialOps.td"
 include "latebind/Dialect/Late/IR/FourierOps.td"
 include "latebind/Dialect/Late/IR/SolverOps.td"
 include "latebind/Dialect/Late/IR/ControlFlowOps.td"
+include "latebind/Dialect/Late/IR/GradientOps.td"
 
 // The composite ops.
 include "latebind/Dialect/Late/IR/ActivationOps.td"

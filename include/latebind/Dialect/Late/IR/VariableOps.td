@@ -218,26 +218,4 @@ def Late_AssignAddOp : Late_WriteOp<"assign_add", Late_NumberTensor> {
   }];
 }
 
-//===----------------------------------------------------------------------===//
-// Training
-//===----------------------------------------------------------------------===//
-
-def Late_StopGradientOp : Late_OneTensorOp<"stop_gradient", Late_Tensor,
-    Late_Tensor, [Late_Composite, SameOperandsAndResultElementType]> {
-  let summary = "Gives its input, as a constant to differentiation";
-  let description = [{
-    Its decomposition erases it, so it makes no code.
-
-    ```mlir
-    %fixed = late.stop_gradient %features : tensor<?x8xf32>
-    ```
-  }];
-  let extraClassDefinition = [{
-    InferredFacts $cppClass::inferFacts(
-        ShapeSolver &, ::llvm::ArrayRef<TensorFacts> operands) {
-      return operands[0];
-    }
-  }];
-}
-
 #endif // LATEBIND_DIALECT_LATE_IR_VARIABLEOPS_TD

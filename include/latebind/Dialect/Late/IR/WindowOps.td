@@ -46,6 +46,33 @@ def Late_ConvOp : Late_WindowOp<"conv"> {
   }];
 }
 
+def Late_ConvFilterGradientOp : Late_WindowOp<"conv_filter_gradient"> {
+  let summary = "The gradient of a convolution with respect to its filter";
+  let description = [{
+    `input` and the options are those of the `late.conv`, and `seed` has the
+    shape of its result. The result has the shape of its filter.
+
+    ```mlir
+    %slope = late.conv_filter_gradient %x, %seed window [3, 3] same
+        : (tensor<?x8x8x3xf32>, tensor<?x8x8x16xf32>) -> tensor<3x3x3x16xf32>
+    ```
+  }];
+  let arguments = !con(
+      (ins Late_FloatTensor:$input, Late_FloatTensor:$seed,
+           DenseI64ArrayAttr:$window),
+      windowArguments,
+      (ins OptionalAttr<DenseI64ArrayAttr>:$dilations,
+           DefaultValuedAttr<ConfinedAttr<I64Attr, [IntPositive]>, "1">
+               :$groups));
+  let results = (outs Late_FloatTensor:$result);
+  let assemblyFormat = [{
+    $input `,` $seed `window` $window
+    oilist(`strides` $strides | `dilations` $dilations | `padding` $padding |
+           `same` $same | `groups` $groups)
+    attr-dict `:` functional-type(operands, results)
+  }];
+}
+
 def Late_PoolOp : Late_WindowOp<"pool"> {
   let summary = "The `max` or the `mean` of each window";
   let description = [{

@@ -32,6 +32,9 @@ bool decodesWeights(mlir::Operation *op);
 /// specification again.
 std::vector<std::string> rejoinInputs(llvm::ArrayRef<std::string> pieces);
 
+/// Does the work of `-late-infer-shapes`, for a pass that builds ops.
+mlir::LogicalResult inferShapes(mlir::ModuleOp module);
+
 } // namespace latebind::late
 
 #endif // LATEBIND_DIALECT_LATE_TRANSFORMS_PASSES_H
