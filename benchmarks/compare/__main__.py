@@ -49,7 +49,7 @@ def run_line(row: Row, threads: int, arguments: argparse.Namespace) -> Line:
         fastest = json.loads(record.read_text())
         files = [(x, path) for x, path in files if x not in PEERS or [x, path.name] == fastest]
     library = dict(files).get("latebind")
-    trials = measure(row, files, threads)
+    trials = measure(row.folder, files, threads)
     line = Line(
         row.name,
         row.title,

@@ -4,10 +4,12 @@
 
 #include <dlfcn.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { MaxTensors = 256 };
 
 static const latebind_model *model;
+static const latebind_entry_info *entry;
 static latebind_instance *instance;
 static latebind_tensor inputs[MaxTensors], outputs[MaxTensors];
 static int64_t allocations;
@@ -29,32 +31,35 @@ static const char *explain(latebind_status status) {
 
 /* The functions that return text return null, or the reason for a failure. */
 
-const char *load(const char *path, int threads) {
+/* `name` is that of the entry to call, or null for the first. */
+const char *load(const char *path, const char *name, int threads) {
   const latebind_model *(*describe)(void);
   void *library = dlopen(path, RTLD_NOW);
   if (!library || !(*(void **)&describe = dlsym(library, "latebind_describe")))
     return dlerror();
   model = describe();
-  if (model->entries->input_count > MaxTensors ||
-      model->entries->output_count > MaxTensors)
+  entry = model->entries;
+  while (name && strcmp(entry->name, name) != 0)
+    if (++entry == model->entries + model->entry_count)
+      return "the model has no such entry";
+  if (entry->input_count > MaxTensors || entry->output_count > MaxTensors)
     return "the model has too many inputs or outputs";
   latebind_options options = {allocate, release, NULL, threads};
   return explain(model->api->create(model, &instance, &options));
 }
 
 const char *inferShapes(void) {
-  return explain(model->api->infer_shapes(instance, model->entries->name,
-                                          inputs, outputs));
+  return explain(
+      model->api->infer_shapes(instance, entry->name, inputs, outputs));
 }
 
 const char *invoke(void) {
-  return explain(
-      model->api->invoke(instance, model->entries->name, inputs, outputs));
+  return explain(model->api->invoke(instance, entry->name, inputs, outputs));
 }
 
-int countInputs(void) { return model->entries->input_count; }
-int countOutputs(void) { return model->entries->output_count; }
-const char *inputName(int index) { return model->entries->inputs[index].name; }
+int countInputs(void) { return entry->input_count; }
+int countOutputs(void) { return entry->output_count; }
+const char *inputName(int index) { return entry->inputs[index].name; }
 latebind_tensor *input(int index) { return &inputs[index]; }
 latebind_tensor *output(int index) { return &outputs[index]; }
 int64_t countAllocations(void) { return allocations; }

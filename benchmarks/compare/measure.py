@@ -14,7 +14,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from .accuracy import LEAST_COSINE
-from .rows import Row
 from .runtimes import open_harness
 
 ROUNDS = 15
@@ -55,12 +54,14 @@ class Worker:
         self.runtime, self.path, self.stack = runtime, path, stack
         self.result = Result(path.name)
 
-    def start(self, row: Row, threads: int) -> None:
-        command = [sys.executable, "-m", "compare.worker", self.runtime, str(self.path)]
+    def find_program(self) -> list[str]:
+        return [sys.executable, "-m", "compare.worker"]
+
+    def start(self, folder: Path, threads: int) -> None:
         self.log = Path(self.stack.enter_context(tempfile.TemporaryDirectory()), "log")
         self.process = self.stack.enter_context(
             subprocess.Popen(
-                [*command, str(row.folder), str(threads)],
+                [*self.find_program(), self.runtime, str(self.path), str(folder), str(threads)],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=self.stack.enter_context(self.log.open("w")),
@@ -102,14 +103,16 @@ class Worker:
             self.result.samples.append(float(answer))
 
 
-def measure(row: Row, files: list[tuple[str, Path]], threads: int) -> list[tuple[str, Result]]:
+def measure(
+    folder: Path, files: list[tuple[str, Path]], threads: int, kind: type[Worker] = Worker
+) -> list[tuple[str, Result]]:
     """Returns the runtime and the result of each file."""
     with contextlib.ExitStack() as stack:
-        workers = [Worker(runtime, path, stack) for runtime, path in files]
+        workers = [kind(runtime, path, stack) for runtime, path in files]
         # A footprint is reported for one thread, where each runtime must start undisturbed.
         for group in [workers] if threads > 1 else [[worker] for worker in workers]:
             for worker in group:
-                worker.start(row, threads)
+                worker.start(folder, threads)
             for worker in group:
                 worker.await_first_result()
         running = workers

@@ -79,13 +79,13 @@ def open_harness() -> ctypes.CDLL:
     return harness
 
 
-def latebind(path: Path, inputs: Arrays, threads: int) -> Loaded:
+def latebind(path: Path, inputs: Arrays, threads: int, entry: str | None = None) -> Loaded:
     def check(failure: bytes | None) -> None:
         if failure:
             raise RuntimeError(failure.decode())
 
     harness = open_harness()
-    check(harness.load(bytes(path), threads))
+    check(harness.load(bytes(path), entry and entry.encode(), threads))
     for index in range(harness.countInputs()):
         name = harness.inputName(index).decode() if len(inputs) > 1 else next(iter(inputs))
         harness.input(index).contents.bind(inputs[name])

@@ -14,7 +14,7 @@ import time
 from collections.abc import Callable
 from itertools import repeat
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 import numpy as np
 
@@ -77,15 +77,34 @@ def time_calls(
     return (clock() - start) / count
 
 
-def main(runtime: str, path: Path, folder: Path, threads: int) -> None:
-    # Some runtimes print to standard output.
+def start_process(threads: int) -> TextIO:
+    """Returns the stream for answers, since some runtimes print to standard output."""
     answers = os.fdopen(os.dup(1), "w", buffering=1)
     os.dup2(2, 1)
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:threads])
+    return answers
+
+
+def reset_peak_memory() -> int:
+    Path("/proc/self/clear_refs").write_text("5")
+    return read_memory("VmRSS")
+
+
+def serve(call: Callable[[], Any], report: dict[str, Any], answers: TextIO) -> None:
+    print(json.dumps(report), file=answers)
+    for line in sys.stdin:
+        # This wakes the runtime's threads, and brings its weights back into the caches.
+        end = time.perf_counter() + WARM_UP_SECONDS
+        while time.perf_counter() < end:
+            call()
+        print(time_calls(call, int(line)), file=answers)
+
+
+def main(runtime: str, path: Path, folder: Path, threads: int) -> None:
+    answers = start_process(threads)
     inputs = read_inputs(folder / "inputs.npz")
     libraries = find_libraries()
-    Path("/proc/self/clear_refs").write_text("5")  # Resets the peak.
-    memory = read_memory("VmRSS")
+    memory = reset_peak_memory()
 
     start = time.perf_counter()
     model = RUNTIMES[runtime].load(path, inputs, threads)
@@ -111,14 +130,7 @@ def main(runtime: str, path: Path, folder: Path, threads: int) -> None:
     if (samples := folder / "samples.npz").exists():
         got = run_samples(model, inputs, samples)
         report |= measure_accuracy(got, np.load(folder / "answers.npy"))
-    print(json.dumps(report), file=answers)
-
-    for line in sys.stdin:
-        # This wakes the runtime's threads, and brings its weights back into the caches.
-        end = time.perf_counter() + WARM_UP_SECONDS
-        while time.perf_counter() < end:
-            model.call()
-        print(time_calls(model.call, int(line)), file=answers)
+    serve(model.call, report, answers)
 
 
 if __name__ == "__main__":

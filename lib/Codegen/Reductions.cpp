@@ -124,9 +124,7 @@ std::optional<MatmulForm> latebind::matchMatmul(linalg::LinalgOp op) {
   // Without rows, nothing is reused and a plain reduction is as fast.
   if (follows(form.lhs, n) || llvm::all_of(llvm::seq(n), isInRhs) ||
       !llvm::all_of(llvm::seq(n, op.getNumLoops()), isInRhs) ||
-      !llvm::is_contained(
-          op.getMatchingIndexingMap(form.lhs).getResults(),
-          getAffineDimExpr(op.getNumLoops() - 1, op.getContext())) ||
+      !follows(form.lhs, op.getNumLoops() - 1) ||
       !op.getMatchingIndexingMap(form.rhs).isProjectedPermutation(
           /*allowZeroInResults=*/true))
     return std::nullopt;

@@ -37,8 +37,10 @@ PackedLayout::PackedLayout(kernel::MatmulOp op)
 
 void PackedLayout::apply(kernel::MatmulOp op, Value packed) const {
   SmallVector<int64_t> sizes = op.getStaticLoopSizes();
-  ArrayRef<int64_t> window =
-      ArrayRef(sizes).drop_front(op.getColumnLoop() + 1).drop_back();
+  ArrayRef<int64_t> window = ArrayRef(sizes).drop_front(op.getColumnLoop() + 1);
+  if (llvm::is_contained(op.getMaps()[0].getResults(),
+                         getAffineDimExpr(sizes.size() - 1, op.getContext())))
+    window = window.drop_back();
   if (!window.empty())
     op.setWindow(window);
   op.getRhsMutable().assign(packed);

@@ -161,7 +161,8 @@ LogicalResult MatmulOp::verify() {
   if (getPacked() && !getTiling())
     return emitOpError("is packed but has no tiling");
   if (getWindow() &&
-      getColumnLoop() + getWindow()->size() + 2 != getMaps()[0].getNumDims())
+      !llvm::is_contained({1, 2}, getMaps()[0].getNumDims() - getColumnLoop() -
+                                      getWindow()->size()))
     return emitOpError("needs a window size for each depth loop but the last");
   return success();
 }

@@ -19,7 +19,7 @@ using Operands = ArrayRef<TensorFacts>;
 //===----------------------------------------------------------------------===//
 
 std::optional<Dims> late::getStatedDims(Type type, Location origin) {
-  if (isa<UnrankedTensorType>(type))
+  if (isa<UnrankedTensorType, RefType>(type))
     return std::nullopt;
   Dims dims;
   if (auto tensor = dyn_cast<RankedTensorType>(type))

@@ -1,0 +1,1 @@
+"""Times one training step in Latebind, TensorFlow, XLA and PyTorch."""
