@@ -1,6 +1,8 @@
 """Loads a model and its optimizer in each runtime, with a step for each batch."""
 
 import functools
+import itertools
+import math
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -68,7 +70,7 @@ def pytorch(path: Path, x: Any, y: Any, threads: int, *, compiles: bool = False)
     torch.set_flush_denormal(True)
     model = getattr(torch_models, path.stem)(map(torch.from_numpy, np.load(path).values()))
     weights = [weight for weight in model.parameters() if weight.requires_grad]
-    optimizer = torch.optim.Adam(weights, LEARNING_RATE, eps=1e-7, fused=True)
+    optimizer = torch.optim.Adam(weights, LEARNING_RATE, fused=True)
 
     def find_loss(x: Any, y: Any) -> Any:
         return torch.nn.functional.cross_entropy(model(x), y)
@@ -84,7 +86,14 @@ def pytorch(path: Path, x: Any, y: Any, threads: int, *, compiles: bool = False)
 
     batches = zip(torch.from_numpy(x), torch.from_numpy(y).long(), strict=True)
     steps = [functools.partial(step, *batch) for batch in batches]
-    return Trainer(steps, lambda: float(steps[0]().detach()))
+    numbers = itertools.count(1)
+
+    def take_checked_step() -> float:
+        # Keras adds its epsilon before it corrects the bias, and PyTorch after.
+        optimizer.param_groups[0]["eps"] = 1e-7 / math.sqrt(1 - 0.999 ** next(numbers))
+        return float(steps[0]().detach())
+
+    return Trainer(steps, take_checked_step)
 
 
 class Runtime(NamedTuple):

@@ -188,6 +188,10 @@ void Group::wrap() {
     op->moveBefore(body, body->end());
 }
 
+static bool updatesState(Kernel op) {
+  return getViewRoot(getTarget(op)).getDefiningOp<kernel::NextStateOp>();
+}
+
 /// Groups `kernels`, between which nothing else touches memory.
 static void groupRun(ArrayRef<Kernel> kernels) {
   while (!kernels.empty()) {
@@ -203,11 +207,13 @@ static void groupRun(ArrayRef<Kernel> kernels) {
       if (group.count > best.count)
         best = group;
     }
-    // Elementwise ops alone are better off as flat loops.
+    // Elementwise ops alone are better off as flat loops, but for the steps of
+    // an optimizer, which share a gradient and wait for memory.
     bool hasReduction = llvm::any_of(best.members, [](Kernel op) {
       return cast<RowKernel>(op.getOperation()).hasReduction();
     });
-    bool isWorthIt = best.count > 1 && hasReduction;
+    bool isWorthIt = best.count > 1 &&
+                     (hasReduction || llvm::all_of(best.members, updatesState));
     if (isWorthIt)
       best.wrap();
     kernels = kernels.drop_front(isWorthIt ? best.members.size() : 1);

@@ -2,6 +2,7 @@
 
 #include "../MicroKernels/MicroKernel.h"
 #include "../PassTarget.h"
+#include "PackedLayout.h"
 #include "Preparer.h"
 #include "latebind/Codegen/Passes.h"
 #include "latebind/Dialect/Kernel/KernelOps.h"
@@ -30,6 +31,9 @@ static constexpr int64_t kFoldCost = 3;
 static constexpr int64_t kMaxUnportableBytes = 32 << 10;
 /// With the width unknown, a narrow tile bounds the work lost to padding.
 static constexpr int64_t kVectorsForUnknownWidth = 2;
+/// Each step down a transposed left operand reads another cache line, which
+/// should still be in L1 for the tile beside it.
+static constexpr int64_t kMaxTransposedDepth = 128;
 
 namespace {
 
@@ -110,12 +114,17 @@ int64_t TileCosts::chooseDepthLanes(int64_t lanes, int64_t columns,
   return best;
 }
 
+static bool isLhsTransposed(kernel::MatmulOp op) {
+  AffineMap map = op.getMaps()[0];
+  return !map.getResults().back().isFunctionOfDim(map.getNumDims() - 1);
+}
+
 /// Returns how many steps of the depth are contiguous in the left operand: its
 /// channels and, if the window's elements are adjacent, a row of those.
 static int64_t getDepthRun(kernel::MatmulOp op, ArrayRef<int64_t> sizes) {
   ArrayRef<AffineExpr> subscripts = op.getMaps()[0].getResults();
   unsigned last = sizes.size() - 1;
-  if (!subscripts.back().isFunctionOfDim(last))
+  if (isLhsTransposed(op))
     return 1;
   bool hasRow = last - 1 > op.getColumnLoop() && subscripts.size() > 1 &&
                 getCoefficient(subscripts.drop_back().back(), last - 1) == 1;
@@ -179,7 +188,8 @@ static kernel::TilingAttr chooseTiling(kernel::MatmulOp op,
   int64_t depth = ShapedType::isStaticShape(depths) ? llvm::product_of(depths)
                                                     : ShapedType::kDynamic;
   bool willBePacked =
-      (op.getConstantRhs() || isFixed(op.getRhs())) && depth > 0 && columns > 0;
+      (op.getConstantRhs() || isFixed(op.getRhs()) || findRepeatingLoop(op)) &&
+      depth > 0 && columns > 0;
   portable =
       portable && willBePacked &&
       (columns * sumBytes >= packing.portablePanelBytes ||
@@ -216,6 +226,8 @@ static kernel::TilingAttr chooseTiling(kernel::MatmulOp op,
       prefetch = kPrefetchBytes / rhsBytes;
   }
   int64_t blockDepth = panelBytes / (width * rhsBytes);
+  if (!willBePacked && isLhsTransposed(op))
+    blockDepth = std::min(blockDepth, kMaxTransposedDepth);
   if (ShapedType::isStatic(depth)) {
     depth = std::max<int64_t>(1, depth);
     // Partial sums wait in the result, so they must have its type.

@@ -27,6 +27,9 @@ using namespace latebind;
 
 /// What transformed filters may add to a library.
 static constexpr int64_t kLeastStoredBytes = 2 << 20, kBytesPerStoredByte = 8;
+/// A filter that may change is tested and packed in each call, which pays in an
+/// image of this height and width.
+static constexpr int64_t kLeastPlacesToRepack = 8;
 
 /// Matches the loops `(batch, places..., output, window..., channel)`, with one
 /// to three dims of places.
@@ -84,11 +87,16 @@ static std::vector<float> readWeights(kernel::MatmulOp op) {
   return {first, first + wide.data.size() / sizeof(float)};
 }
 
-static bool hasSuitableFilter(kernel::MatmulOp op) {
-  std::vector<float> weights = readWeights(op);
-  int64_t outputs = op.getRhs().getType().getShape().back();
+static bool hasSuitableFilter(kernel::MatmulOp op,
+                              const ConvolutionShape &shape) {
+  if (op.getConstantRhs())
+    return !isWildFilter(readWeights(op), shape.outputs);
   return isFixed(op.getRhs()) ||
-         (!weights.empty() && !isWildFilter(weights, outputs));
+         llvm::all_of(std::array{shape.down.places, shape.across.places},
+                      [](int64_t places) {
+                        return ShapedType::isDynamic(places) ||
+                               places >= kLeastPlacesToRepack;
+                      });
 }
 
 /// Skips any zeros that pad `image`, and returns those above and to its left.
@@ -146,7 +154,7 @@ static void chooseStoredFilters(ModuleOp module,
   SmallVector<std::pair<int64_t, WinogradPlan *>> candidates;
   for (auto &[op, plan] : planned)
     if (auto bytes = plan.getBytesWorthStoring();
-        bytes && !isFixed(op.getRhs()) && !op.hasNarrowOperands())
+        bytes && op.getConstantRhs() && !op.hasNarrowOperands())
       candidates.emplace_back(*bytes, &plan);
   llvm::sort(candidates);
 
@@ -171,7 +179,7 @@ struct FormWinogradPass
       if (!shape)
         return;
       auto plan = WinogradPlan::choose(&getContext(), *shape, target);
-      if (plan && hasSuitableFilter(op))
+      if (plan && hasSuitableFilter(op, *shape))
         planned.push_back({op, *plan});
     });
     chooseStoredFilters(getOperation(), planned, target);
@@ -186,9 +194,13 @@ struct FormWinogradPass
     WinogradFilter packing(plan);
     DType stored = op.getProductTypes().rhs;
     Value filter, isWild;
-    if (isFixed(op.getRhs())) {
-      filter = preparer.prepare(packing.packFixed(b, op.getRhs()));
-      isWild = preparer.prepare(buildIsWildFilter(b, op.getRhs()));
+    if (!op.getConstantRhs()) {
+      auto finish = [&](Operation *work) {
+        return isFixed(op.getRhs()) ? preparer.prepare(work)
+                                    : work->getResult(0);
+      };
+      filter = finish(packing.packFixed(b, op.getRhs()));
+      isWild = finish(buildIsWildFilter(b, op.getRhs()));
     } else {
       TypedAttr &weights = packed[{op.getConstantRhs(), op.getRhs().getType(),
                                    packing.type, packing.source}];

@@ -21,11 +21,13 @@ using namespace latebind;
 static AffineExpr getOffset(const PackedLayout::Loops &loops,
                             AffineExpr position) {
   AffineExpr offset = getAffineConstantExpr(0, position.getContext());
-  for (auto [size, stride] : llvm::reverse(loops)) {
+  if (loops.empty())
+    return offset;
+  for (auto [size, stride] : llvm::reverse(llvm::drop_begin(loops))) {
     offset = offset + position % size * stride;
     position = position.floorDiv(size);
   }
-  return offset;
+  return offset + position * loops.front().second;
 }
 
 /// Returns the element of `source` that belongs at the current iteration of a
@@ -51,13 +53,16 @@ static Value buildElement(ImplicitLocOpBuilder &b, Value source,
   AffineExpr inRun = padded % paddedRun;
   AffineExpr depth = padded.floorDiv(paddedRun) * layout.depthRun + inRun;
   AffineExpr n = panel * layout.width + column;
+  Value offset =
+      evaluate(getOffset(layout.batches, batch) +
+               getOffset(layout.depths, depth) + n * layout.columnStride);
+  if (layout.columns % layout.width == 0 && paddedRun == layout.depthRun)
+    return tensor::ExtractOp::create(b, source, offset);
+
   Value exists = arith::AndIOp::create(b, isBelow(n, layout.columns),
                                        isBelow(inRun, layout.depthRun));
-  Value offset = arith::SelectOp::create(
-      b, exists,
-      evaluate(getOffset(layout.batches, batch) +
-               getOffset(layout.depths, depth) + n * layout.columnStride),
-      arith::ConstantIndexOp::create(b, 0));
+  offset = arith::SelectOp::create(b, exists, offset,
+                                   arith::ConstantIndexOp::create(b, 0));
   Value element = tensor::ExtractOp::create(b, source, offset);
   return arith::SelectOp::create(
       b, exists, element,
@@ -65,7 +70,8 @@ static Value buildElement(ImplicitLocOpBuilder &b, Value source,
 }
 
 static void pack(kernel::MatmulOp op, Preparer &preparer) {
-  ImplicitLocOpBuilder b(op.getLoc(), op);
+  bool isKept = isFixed(op.getRhs());
+  ImplicitLocOpBuilder b(op.getLoc(), isKept ? op : findRepeatingLoop(op));
   auto reshape = [&](Value value, ArrayRef<int64_t> shape) -> Value {
     return native::ReshapeOp::create(
         b, value, getAsIndexOpFoldResult(b.getContext(), shape));
@@ -88,7 +94,9 @@ static void pack(kernel::MatmulOp op, Preparer &preparer) {
         ImplicitLocOpBuilder body(loc, builder);
         linalg::YieldOp::create(body, buildElement(body, source, layout));
       });
-  layout.apply(op, reshape(preparer.prepare(packing), layout.shape));
+  layout.apply(
+      op, reshape(isKept ? preparer.prepare(packing) : packing.getResult(0),
+                  layout.shape));
 }
 
 namespace {
@@ -96,7 +104,8 @@ struct PackStatePass : latebind::impl::PackStatePassBase<PackStatePass> {
   void runOnOperation() override {
     SmallVector<kernel::MatmulOp> products;
     getOperation().walk([&](kernel::MatmulOp op) {
-      if (op.getTiling() && !op.getPacked() && isFixed(op.getRhs()) &&
+      if (op.getTiling() && !op.getPacked() &&
+          (isFixed(op.getRhs()) || findRepeatingLoop(op)) &&
           op.getRhs().getType().getNumElements() > 0)
         products.push_back(op);
     });

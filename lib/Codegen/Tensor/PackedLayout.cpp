@@ -3,6 +3,7 @@
 #include "PackedLayout.h"
 
 #include "mlir/Dialect/Utils/IndexingUtils.h"
+#include "mlir/Interfaces/LoopLikeInterface.h"
 
 using namespace mlir;
 using namespace latebind;
@@ -61,4 +62,14 @@ SmallVector<int64_t> latebind::listOffsets(const PackedLayout::Loops &loops) {
     offsets = std::move(nested);
   }
   return offsets;
+}
+
+Operation *latebind::findRepeatingLoop(kernel::MatmulOp op) {
+  Operation *found = nullptr;
+  if (op.getRhs().getType().hasStaticShape() && !op.hasNarrowOperands())
+    for (auto loop = dyn_cast<LoopLikeOpInterface>(op->getParentOp());
+         loop && loop.isDefinedOutsideOfLoop(op.getRhs());
+         loop = dyn_cast<LoopLikeOpInterface>(loop->getParentOp()))
+      found = loop;
+  return found;
 }

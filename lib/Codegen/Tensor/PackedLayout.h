@@ -35,6 +35,10 @@ struct PackedLayout {
   llvm::SmallVector<mlir::AffineExpr> subscripts;
 };
 
+/// Returns the outermost loop in which `op` multiplies by the same right
+/// operand again and again, if that can be packed before the loop.
+mlir::Operation *findRepeatingLoop(kernel::MatmulOp op);
+
 /// Returns the offset of each iteration of `loops`.
 llvm::SmallVector<int64_t> listOffsets(const PackedLayout::Loops &loops);
 

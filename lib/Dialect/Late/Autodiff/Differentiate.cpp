@@ -62,6 +62,21 @@ static void hoistReads(func::FuncOp entry) {
       read->moveBefore(read->getParentOp());
 }
 
+/// A relu gives the same after a maximum as before it, and its gradient then
+/// has fewer elements to mask.
+static void sinkRelus(func::FuncOp entry) {
+  entry.walk([](PoolOp pool) {
+    auto relu = pool.getInput().getDefiningOp<ReluOp>();
+    if (pool.getKind() != Reduction::Max || !relu || !relu->hasOneUse())
+      return;
+    pool.getInputMutable().assign(relu.getInput());
+    relu->moveAfter(pool);
+    relu.getResult().setType(pool.getType());
+    pool.replaceAllUsesWith(relu.getResult());
+    relu.getInputMutable().assign(pool);
+  });
+}
+
 /// Decomposes the active composites that have no rule, and returns whether
 /// there were any. They stay, unused, for the checks of their shapes.
 static FailureOr<bool> decomposeActive(func::FuncOp entry, GradientOp op) {
@@ -167,6 +182,7 @@ struct Differentiate : late::impl::DifferentiatePassBase<Differentiate> {
     if (findGradient(entry)) {
       unifyReferences(entry);
       hoistReads(entry);
+      sinkRelus(entry);
     }
     while (GradientOp op = findGradient(entry)) {
       FailureOr<bool> decomposed = decomposeActive(entry, op);

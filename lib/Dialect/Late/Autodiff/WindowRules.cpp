@@ -7,6 +7,8 @@
 #include "latebind/Dialect/Late/Builder/Reductions.h"
 #include "latebind/Dialect/Late/Builder/Windows.h"
 
+#include "mlir/Dialect/Utils/IndexingUtils.h"
+
 using namespace mlir;
 using namespace latebind;
 using namespace latebind::autodiff;
@@ -126,6 +128,9 @@ void autodiff::pullBack(Site &s, ConvFilterGradientOp op) {
 // Pools
 //===----------------------------------------------------------------------===//
 
+/// The elements of a window this small are compared faster without a loop.
+static constexpr int64_t kMaxUnrolledWindow = 9;
+
 namespace {
 /// Lays out the windows of a pool as `[batch, places, window, ..., channels]`.
 class PoolWindows {
@@ -141,6 +146,8 @@ public:
   /// Numbers the elements of a window, in row-major order.
   Tensor numberElements(GraphBuilder &builder) const;
   Tensor reduceEach(Reduction kind, Tensor windows) const;
+  /// Returns the number of each window's first element that equals `wanted`.
+  Tensor findFirst(Tensor windows, Tensor wanted) const;
 
   /// The sizes of the input's dims of space.
   SizeList lengths;
@@ -226,6 +233,22 @@ Tensor PoolWindows::reduceEach(Reduction kind, Tensor windows) const {
   return reduce(kind, windows, axes, /*keepDims=*/true);
 }
 
+Tensor PoolWindows::findFirst(Tensor windows, Tensor wanted) const {
+  GraphBuilder &b = windows.getBuilder();
+  int64_t count = ShapedType::getNumElements(sizes);
+  if (count > kMaxUnrolledWindow)
+    return reduceEach(Reduction::Min, select(equal(windows, spread(wanted)),
+                                             numberElements(b), count));
+  Tensor first = Size(count).toScalar(b, 32);
+  for (int64_t number : llvm::reverse(llvm::seq(count))) {
+    SmallVector<Slice> element = {Slice::all()};
+    for (int64_t index : delinearize(number, computeStrides(sizes)))
+      element.append({Slice::all(), Slice::at(index)});
+    first = select(equal(slice(windows, element), wanted), number, first);
+  }
+  return spread(first);
+}
+
 void autodiff::pullBack(Site &s, PoolOp op) {
   PoolWindows windows(s, op);
   Tensor g = windows.spread(s.g);
@@ -239,8 +262,6 @@ void autodiff::pullBack(Site &s, PoolOp op) {
   // The first of equal maxima takes the whole gradient.
   Tensor taken = windows.take(s.x, std::numeric_limits<double>::quiet_NaN());
   Tensor numbers = windows.numberElements(g.getBuilder());
-  Tensor first = windows.reduceEach(
-      Reduction::Min, select(equal(taken, windows.spread(s.y)), numbers,
-                             std::numeric_limits<int32_t>::max()));
+  Tensor first = windows.findFirst(taken, s.y);
   s.add(0, windows.addBack(select(equal(numbers, first), g, 0)));
 }
