@@ -19,8 +19,9 @@ from ._core.weights import Weights, read_arrays
 from ._import.check.checked import Builds, compile_checked
 from ._import.check.given import GivenInputs
 from ._import.onnx.pytorch import export_module, get_original, is_torch_module
-from ._import.options import Flags
+from ._import.options import Flags, Training
 from ._import.overwriting import refuse_overwriting
+from ._import.program import TRAIN_ENTRY_NAME
 from ._import.source import IMPORTED_FORMATS, open_source
 from ._import.tensorflow.borrowed import Borrowed, keras_package
 
@@ -70,6 +71,11 @@ def compile(
     precision: str = "f32",
     calibrate: PathLike | None = None,
     keep_precision: str | Sequence[str] = (),
+    train: bool = False,
+    loss: str = "",
+    optimizer: str = "",
+    learning_rate: float | None = None,
+    train_variables: str | Sequence[str] = (),
     cpu: str | Sequence[str] = "",
     target: str = "",
     plain_loops: bool = False,
@@ -126,6 +132,7 @@ def compile(
         custom_objects,
         _spell(state, "{}={}".format),
         cache_length,
+        Training(loss, optimizer, learning_rate, _listed(train_variables), seed).if_asked(train),
     )
     given = None if verify is None or isinstance(verify, bool) else GivenInputs(Path(verify))
     with contextlib.ExitStack() as stack:
@@ -181,6 +188,7 @@ def compile(
             compile_to,
             for_this_machine,
             may_run_here=not sanitize and (not target or target.startswith(platform.machine())),
-            is_narrowed=options["precision"] is not Precision.f32,
+            change="" if options["precision"] is Precision.f32 else "its precision was lowered",
+            step=TRAIN_ENTRY_NAME if train else None,
         )
         return compile_checked(original, builds, Path(path), given)

@@ -12,7 +12,7 @@ from .._core.files import PathLike
 from .._import.source import IMPORTED_FORMATS
 from .inspect import format_bytes
 from .progress import progress
-from .source import add_source_arguments
+from .source import add_source_arguments, add_training_arguments
 
 
 def add_compile_arguments(parser: argparse.ArgumentParser) -> None:
@@ -54,6 +54,7 @@ def add_compile_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="REGEX",
         help="the layers and variables that stay as they are",
     )
+    add_training_arguments(parser)
     title = "the check of an imported model against its own framework"
     add = parser.add_argument_group(title).add_mutually_exclusive_group().add_argument
     add("--no-verify", action="store_true", help="skip it")
@@ -106,6 +107,11 @@ def compile_as_asked(arguments: argparse.Namespace, library: PathLike, **options
             precision=arguments.precision,
             calibrate=arguments.calibrate,
             keep_precision=arguments.keep_precision,
+            train=arguments.train,
+            loss=arguments.loss,
+            optimizer=arguments.optimizer,
+            learning_rate=arguments.learning_rate,
+            train_variables=arguments.train_variables,
             cpu=arguments.cpu,
             target=arguments.target,
             plain_loops=arguments.plain_loops,

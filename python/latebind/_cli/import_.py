@@ -9,11 +9,12 @@ from .._import.overwriting import refuse_overwriting
 from .._import.source import IMPORTED_FORMATS, find_importer
 from .._import.stages import import_model
 from .progress import progress
-from .source import add_source_arguments, read_flags
+from .source import add_source_arguments, add_training_arguments, read_flags, read_training
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_source_arguments(parser, IMPORTED_FORMATS)
+    add_training_arguments(parser)
     parser.add_argument(
         "-o", dest="path", type=Path, required=True, metavar="NAME.mlir", help="the file to write"
     )
@@ -23,7 +24,7 @@ def run(arguments: argparse.Namespace) -> None:
     path = arguments.path
     if path.suffix != ".mlir":
         raise ValueError(f"'{path}' must end in .mlir")
-    flags, model = read_flags(arguments), arguments.model
+    flags, model = read_flags(arguments, read_training(arguments)), arguments.model
     importer = None if is_onnx(model) else find_importer(model)
     if not importer and not is_onnx(model):
         raise ValueError(f"'{model}' is not {IMPORTED_FORMATS}")

@@ -3,8 +3,9 @@
 import argparse
 import dataclasses
 from pathlib import Path
+from typing import Any
 
-from .._import.options import Flags
+from .._import.options import Flags, Training
 
 
 def add_source_arguments(parser: argparse.ArgumentParser, description: str) -> None:
@@ -50,5 +51,30 @@ def add_source_arguments(parser: argparse.ArgumentParser, description: str) -> N
     add("--custom-objects", type=Path, metavar="FILE.py", help="defines a Keras model's own layers")
 
 
-def read_flags(arguments: argparse.Namespace) -> Flags:
-    return Flags(*(getattr(arguments, field.name) for field in dataclasses.fields(Flags)))
+def add_training_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("training").add_argument
+    add(
+        "--train", action="store_true", help="add the entry train(x, y) -> loss, which takes a step"
+    )
+    choice: dict[str, Any] = {"default": "", "metavar": "NAME[,KEY=VALUE...]"}
+    add("--loss", **choice, help="by Keras's name, such as mse (default: a Keras file's own)")
+    add("--optimizer", **choice, help="such as sgd,momentum=0.9 (default: a Keras file's own)")
+    add("--learning-rate", type=float, metavar="RATE", help="replaces the optimizer's own")
+    add(
+        "--train-variables",
+        action="append",
+        default=[],
+        metavar="REGEX",
+        help="train only those that match",
+    )
+
+
+def read_training(arguments: argparse.Namespace) -> Training | None:
+    return Training(
+        arguments.loss, arguments.optimizer, arguments.learning_rate, arguments.train_variables
+    ).if_asked(arguments.train)
+
+
+def read_flags(arguments: argparse.Namespace, training: Training | None = None) -> Flags:
+    given = vars(arguments) | {"training": training}
+    return Flags(*(given[field.name] for field in dataclasses.fields(Flags)))

@@ -4,7 +4,7 @@ from contextlib import AbstractContextManager
 from typing import ClassVar, NamedTuple, Protocol, TypeVar
 
 from .._core.description import EntryInfo, VariableInfo
-from .check.reference import Reference
+from .check.reference import Reference, Trainer
 from .options import Flags, Options
 from .program import Program
 
@@ -40,6 +40,9 @@ class Importer(Protocol[Model, Cuts]):
 
     def open_reference(self, model: Model, cuts: Cuts, options: Options) -> Reference:
         """Returns the model in its own framework, for the check."""
+
+    def find_trainer(self, model: Model, cuts: Cuts) -> Trainer | None:
+        """Does the same for the entry `train`. With None, it is left to the compiler to add."""
 
     def outline(self, model: Model) -> Outline: ...
 

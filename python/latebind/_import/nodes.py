@@ -20,6 +20,9 @@ CALL_OPS = ("PartitionedCall", "StatefulPartitionedCall")
 IF_OPS = ("If", "StatelessIf")
 CASE_OPS = ("Case", "StatelessCase")
 LOOP_OPS = ("While", "StatelessWhile")
+# On an IdentityN that stands for gradients: how many there are. Its inputs are a tensor like each
+# gradient, then the tensor or variable that each is for, and then what is differentiated.
+GRADIENT_MARK = "_latebind_gradients"
 
 _MAX_NESTING = 64
 _MAX_INLINED_NODES = 1_000_000

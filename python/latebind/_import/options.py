@@ -2,10 +2,12 @@
 
 import contextlib
 import json
+import math
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 
@@ -13,6 +15,33 @@ from .._core import dtypes
 from .._core.arrays import Array
 from .._core.files import PathLike
 from .._core.shapes import Dims, Size
+
+
+@dataclass
+class Training:
+    """What --train is to do. An empty choice leaves it to the model's file."""
+
+    # Each is NAME[,KEY=VALUE...].
+    loss: str
+    optimizer: str
+    learning_rate: float | None
+    # Regexes. Without any, all the trainable variables are trained.
+    variables: list[str]
+    # For the layers that draw numbers and have no seed of their own.
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        if self.learning_rate is not None and not 0 <= self.learning_rate < math.inf:
+            raise ValueError(f"--learning-rate must be at least 0, not {self.learning_rate}")
+
+    def if_asked(self, trains: bool) -> Self | None:
+        if not trains and (
+            self.loss or self.optimizer or self.variables or self.learning_rate is not None
+        ):
+            raise ValueError(
+                "--loss, --optimizer, --learning-rate and --train-variables need --train"
+            )
+        return self if trains else None
 
 
 @dataclass
@@ -28,6 +57,7 @@ class Flags:
     custom_objects: PathLike | None
     state: list[str]
     cache_length: int
+    training: Training | None = None
 
     def __post_init__(self) -> None:
         if self.weights == "":
@@ -61,6 +91,7 @@ class Options:
     trusts_code: bool
     # A Python file that defines a Keras model's own layers and functions.
     custom_objects: Path | None
+    training: Training | None = None
 
 
 def _name(text: str) -> str:
@@ -108,6 +139,7 @@ def read_options(flags: Flags) -> Options:
         Path(flags.weights) if flags.weights else None,
         flags.trust_code,
         Path(flags.custom_objects) if flags.custom_objects else None,
+        flags.training,
     )
 
 

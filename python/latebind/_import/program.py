@@ -9,6 +9,8 @@ from .nodes import Body, FileDType
 
 # The entry of a library that has only one.
 ENTRY_NAME = "predict"
+# The entry that --train adds.
+TRAIN_ENTRY_NAME = "train"
 
 
 class Parameter(NamedTuple):

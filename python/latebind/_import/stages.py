@@ -7,7 +7,7 @@ from typing import Generic
 
 from .._core.export import Exportable
 from .check.checked import Original
-from .check.reference import Reference
+from .check.reference import Reference, Trainer
 from .format import Cuts, Importer, Model
 from .options import Flags, read_options
 from .translate.translator import translate
@@ -33,6 +33,7 @@ def import_model(importer: Importer[Model, Cuts], flags: Flags) -> Imported[Mode
         program = importer.structure(model, cuts)
         translation = translate(program)
         exportable = Exportable(translation.entries)
+        trainer = importer.find_trainer(model, cuts)
 
     @contextlib.contextmanager
     def open_reference() -> Iterator[Reference]:
@@ -42,5 +43,13 @@ def import_model(importer: Importer[Model, Cuts], flags: Flags) -> Imported[Mode
         ):
             yield x
 
-    original = Original(importer.framework, open_reference, translation.hints)
+    @contextlib.contextmanager
+    def open_trainer() -> Iterator[Trainer]:
+        assert trainer
+        with importer.running():
+            yield trainer
+
+    original = Original(
+        importer.framework, open_reference, translation.hints, open_trainer if trainer else None
+    )
     return Imported(model, cuts, exportable, original, importer.other_signatures(model))

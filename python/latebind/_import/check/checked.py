@@ -12,8 +12,9 @@ from ..._core.export import Compiled
 from ..._core.files import replacing
 from .given import GivenInputs
 from .library import Library
-from .reference import Reference, Unavailable
+from .reference import Reference, Trainer, Unavailable
 from .samples import Hints
+from .training import verify_training
 from .verify import verify
 
 
@@ -24,6 +25,8 @@ class Original(NamedTuple):
     open_reference: Callable[[], AbstractContextManager[Reference]]
     # By entry.
     hints: Mapping[str, Hints]
+    # Only where the importer has made the entry `train`.
+    open_trainer: Callable[[], AbstractContextManager[Trainer]] | None = None
 
 
 class Builds(NamedTuple):
@@ -33,8 +36,10 @@ class Builds(NamedTuple):
     for_this_machine: Callable[[Path], Compiled]
     # Whether the first may be for this machine too.
     may_run_here: bool
-    # Whether the first has a lower precision than the model. The second never has.
-    is_narrowed: bool = False
+    # How the first differs from the model, as in "its precision was lowered". The second does not.
+    change: str = ""
+    # The entry that --train adds to both.
+    step: str | None = None
 
 
 def _open_library(
@@ -49,7 +54,7 @@ def _open_library(
 
     path = compiled.files[0]
     shared = Path(folder, "check", path.with_suffix(".so").name)
-    if builds.may_run_here and not builds.is_narrowed:
+    if builds.may_run_here and not builds.change:
         with contextlib.suppress(Unavailable):
             return start(path if path.suffix == ".so" else builds.as_asked(shared).files[0]), ""
     stand_in = builds.for_this_machine(shared)
@@ -57,12 +62,26 @@ def _open_library(
         library = start(stand_in.files[0])
     except Unavailable as error:
         raise ValueError(f"the library cannot be loaded for its check: {error}") from None
-    if builds.is_narrowed:
-        return library, "That check was of the model before its precision was lowered."
+    if builds.change:
+        return library, f"That check was of the model before {builds.change}."
     return library, (
         f"The library cannot run here, so a build of the same model for this machine "
         f"({stand_in.cpu}) was checked in its place."
     )
+
+
+def _verify_all(
+    original: Original, library: Library, step: str | None, given: GivenInputs | None
+) -> str:
+    framework, hints = original.framework, original.hints
+    with original.open_reference() as reference:
+        verdict = verify(framework, reference, library, hints, given, [step] if step else [])
+    if not step:
+        return verdict
+    if not original.open_trainer:
+        return f"{verdict}\nTraining was not checked, since the file has no step to compare with."
+    with original.open_trainer() as trainer:
+        return f"{verdict}\n{verify_training(framework, trainer, library, hints, given)}"
 
 
 def compile_checked(
@@ -72,8 +91,7 @@ def compile_checked(
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="latebind-")))
         compiled = builds.as_asked(folder / path.name)
         library, remark = _open_library(stack, builds, compiled, folder)
-        with original.open_reference() as reference:
-            verdict = verify(original.framework, reference, library, original.hints, given)
+        verdict = _verify_all(original, library, builds.step, given)
         if remark and not verdict.startswith("Not checked"):
             verdict += f"\n{remark}"
         first, second = files = [path.with_name(file.name) for file in compiled.files]

@@ -1,5 +1,6 @@
 """What the check needs from a framework."""
 
+import enum
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple, Protocol
 
@@ -58,6 +59,34 @@ class Reference(Protocol):
         """Does the same, but changes each rounded value by up to `NOISE`, anew in each run."""
 
     def close(self) -> None: ...
+
+
+class LabelKind(enum.Enum):
+    # The position of a class along the output's last axis.
+    CLASS = enum.auto()
+    ONE_HOT = enum.auto()
+    VALUES = enum.auto()
+
+
+class Label(NamedTuple):
+    output: str
+    kind: LabelKind
+
+
+class Trainer(Protocol):
+    """The framework's own step of training. A state has values for variables, by their names."""
+
+    # From the name of each input that is no label to its name in the entry that predicts.
+    inputs: Mapping[str, str]
+    labels: Mapping[str, Label]
+    first_state: Arrays
+    # Whether it draws numbers that do not follow from its state.
+    is_random: bool
+
+    def predict(self, state: Arrays, inputs: Arrays) -> Arrays: ...
+
+    def step(self, state: Arrays, inputs: Arrays) -> tuple[Array, Arrays]:
+        """Returns the loss and the next state."""
 
 
 # A share of the value. It is about 16 units in the last place of a float32.

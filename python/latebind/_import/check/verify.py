@@ -2,7 +2,7 @@
 
 import contextlib
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -51,10 +51,16 @@ def _score(case: Case) -> float:
 
 class _Check:
     def __init__(
-        self, framework: str, reference: Reference, library: Library, hints: Mapping[str, Hints]
+        self,
+        framework: str,
+        reference: Reference,
+        library: Library,
+        hints: Mapping[str, Hints],
+        added: Collection[str],
     ) -> None:
         self.reference, self.library, self.hints = reference, library, hints
-        self.entries, self.variables = library.describe()
+        entries, self.variables = library.describe()
+        self.entries = [entry for entry in entries if entry.name not in added]
         start = time.monotonic()
         self.traits = reference.traits()
         # Loading shows how large the model is, and how busy the machine.
@@ -188,25 +194,33 @@ class _Search:
                 self._try(recipe, call_count=1)
 
 
+def explain_mismatch(framework: str, mismatch: Mismatch, given: GivenInputs | None) -> ValueError:
+    advice = "" if given else "To check real inputs instead, pass --verify-with FILE.npz. "
+    return ValueError(
+        f"the library does not match {framework}, so nothing was written: for "
+        f"{describe_inputs(mismatch.call)}, {mismatch.problem}\n"
+        f"{advice}To skip the check, pass --no-verify."
+    )
+
+
 def verify(
     framework: str,
     reference: Reference,
     library: Library,
     hints: Mapping[str, Hints],
     given: GivenInputs | None,
+    added: Collection[str] = (),
 ) -> str:
-    """Returns what was checked. A mismatch is an error, and so is a vain check of given inputs."""
+    """Returns what was checked. A mismatch is an error, and so is a vain check of given inputs.
+
+    `added` names the library's entries that the reference lacks.
+    """
     try:
-        check = _Check(framework, reference, library, hints)
+        check = _Check(framework, reference, library, hints, added)
         check.on_given(given) if given else check.on_generated()
         check.tally.settle_doubts()
     except Mismatch as mismatch:
-        advice = "" if given else "To check real inputs instead, pass --verify-with FILE.npz. "
-        raise ValueError(
-            f"the library does not match {framework}, so nothing was written: for "
-            f"{describe_inputs(mismatch.call)}, {mismatch.problem}\n"
-            f"{advice}To skip the check, pass --no-verify."
-        ) from None
+        raise explain_mismatch(framework, mismatch, given) from None
     except Unavailable as error:
         if given:
             raise ValueError(f"--verify-with: {framework} cannot run the model: {error}") from None

@@ -66,6 +66,9 @@ class LiteRtImporter:
 
         return LiteRtReference(self.path, cuts)
 
+    def find_trainer(self, model: LoadedModel, cuts: list[Cut]) -> None:
+        return None
+
     def outline(self, model: LoadedModel) -> Outline:
         entries = [
             EntryInfo(key or ENTRY_NAME, _describe(x.inputs), _describe(x.outputs))

@@ -1,9 +1,10 @@
 """Constants, identities and assertions"""
 
+from ..._core.convert import to_tensor
 from ..._core.tensor import Tensor
 from ..._core.variable import Variable
-from ..._ops import assertions, logic, shaping
-from ..nodes import Node
+from ..._ops import assertions, gradients, logic, shaping
+from ..nodes import GRADIENT_MARK, Node
 from ..values import Known, Value, operand
 from .table import translates
 
@@ -41,6 +42,10 @@ def _stop_gradient(node: Node, x: Value) -> Value:
 
 @translates("IdentityN", is_raw=True)
 def _identity_n(node: Node, *values: Value) -> list[Value]:
+    if count := node.get(GRADIENT_MARK, 0):
+        sources = [x if isinstance(x, Variable) else operand(x) for x in values[count:-1]]
+        found = gradients.gradients(operand(values[-1]), sources, unconnected_gradients="zero")
+        return [*map(to_tensor, found), *values[count:]]
     return list(values)
 
 

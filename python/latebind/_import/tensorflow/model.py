@@ -1,11 +1,14 @@
 """What each of TensorFlow's kinds of file is loaded as."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 from ..._core.arrays import Array
+from ..check.reference import Label
 
 
 @dataclass
@@ -37,6 +40,16 @@ class LiveModel:
 
 
 @dataclass
+class Step:
+    """One step of training a Keras model."""
+
+    model: LoadedModel
+    # From the name of each input that is no label to its name in the entry that predicts.
+    inputs: dict[str, str]
+    labels: dict[str, Label]
+
+
+@dataclass
 class LoadedModel:
     # A GraphDef.
     graph: Any
@@ -56,6 +69,7 @@ class LoadedModel:
     live: LiveModel | None = None
     # False if --weights has given values by name, which no loader of the framework's does.
     has_own_values: bool = True
+    step: Step | None = None
 
 
 def cause(error: Exception) -> str:

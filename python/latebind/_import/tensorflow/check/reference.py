@@ -26,7 +26,7 @@ _ORDERS = re.compile(r".*(Max|Min|TopK|Bound|Clip|Relu6|Dilation|Bucketize|Uniqu
 _LOOPS = (*LOOP_OPS, "NextIteration", "RefNextIteration")
 
 
-def _find_traits(graph: Any, cuts: Sequence[Cut]) -> Traits:
+def find_traits(graph: Any, cuts: Sequence[Cut]) -> Traits:
     ops = {node.op for node in protos.all_nodes(graph)}
     impure = [op for op in ops if protos.is_impure(op)]
     return Traits(
@@ -74,7 +74,7 @@ class GraphReference:
         self._is_steady = is_steady
         self._model, self._cuts = model, {cut.name: cut for cut in cuts}
         self._loader = model.loader
-        self._traits = _find_traits(self._extract(None, runs_signatures=True), cuts)
+        self._traits = find_traits(self._extract(None, runs_signatures=True), cuts)
         # Where a signature is cut short, only its whole call shows which state it keeps.
         self._runs_signatures = self._traits.has_state
         self._copies: dict[bool, _Copy] = {}

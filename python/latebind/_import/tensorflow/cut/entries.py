@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import tensorflow as tf
 
-from ...._core.shapes import Size
+from ...._core.shapes import Dims, Size
 from ...errors import ChoiceNeeded, listing
 from ...nodes import PLACEHOLDER_OPS
 from ...options import Options, name_batch, parse_value
@@ -17,7 +17,7 @@ from ...program import ENTRY_NAME
 from .. import protos
 from ..handover import stated_shape
 from ..inline import inline_calls
-from ..model import LoadedModel, Signature
+from ..model import LoadedModel, Signature, Step
 from ..protos import full_name, index_of, node_of
 from ..soundness import check_node
 from ..state import Writers
@@ -257,3 +257,16 @@ def cut_model(model: LoadedModel, options: Options) -> list[Cut]:
     for cut in cuts:
         name_batch([source.dims for source in cut.inputs.values()], model.has_one_batch)
     return cuts
+
+
+def cut_step(step: Step, predict: Cut) -> Cut:
+    """The inputs of a step have the dims that they have in `predict`."""
+    ((name, signature),) = step.model.signatures.items()
+    inputs: dict[str, Dims] = {own: predict.inputs[x].dims for own, x in step.inputs.items()}
+    options = Options(inputs, [], {}, [], None, False, None)
+    cut = _cut(name, _Tensors(step.model.graph), _Choice(signature), [], options)
+    batch = next((dims[0] for dims in inputs.values() if dims), None)
+    for label in step.labels:
+        dims = cut.inputs[label].dims
+        dims[:1] = [batch if size is None else size for size in dims[:1]]
+    return cut

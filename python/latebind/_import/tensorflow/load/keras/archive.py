@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 import h5py
 
+from ....._core.arrays import Array
 from ...detect import HDF5_MAGIC, ZIP_MAGIC, read_start
 from ...model import cause
 
@@ -22,6 +23,8 @@ class Contents(NamedTuple):
     suffix: str
     version: str
     config: Any
+    # What the model was compiled with, if anything.
+    compile_config: dict[str, Any]
 
 
 @contextlib.contextmanager
@@ -65,24 +68,39 @@ def text_of(attribute: Any) -> str:
     return attribute.decode() if isinstance(attribute, bytes) else str(attribute)
 
 
+def _compile_config(config: Any) -> dict[str, Any]:
+    found = config.get("compile_config") if isinstance(config, dict) else None
+    return found if isinstance(found, dict) else {}
+
+
+def _training_config(file: Any) -> dict[str, Any]:
+    # Only training needs this, so damage to it is no error.
+    with contextlib.suppress(KeyError, TypeError, ValueError):
+        return dict(json.loads(file.attrs["training_config"]))
+    return {}
+
+
 def read_contents(path: Path) -> Contents:
     suffix = container(path)
     with reading(path, "a Keras model"):
         if suffix == ".keras":
             members = _members(path)
             version = json.loads(members["metadata.json"].read_bytes())["keras_version"]
-            return Contents(suffix, str(version), json.loads(members["config.json"].read_bytes()))
+            config = json.loads(members["config.json"].read_bytes())
+            return Contents(suffix, str(version), config, _compile_config(config))
         if suffix == ".json":
             config = json.loads(path.read_bytes())
             # This is what json.dump makes of the text from to_json().
             config = json.loads(config) if isinstance(config, str) else config
             if "weight_map" not in config:
-                return Contents(suffix, str(config.get("keras_version", "3")), config)
+                version = str(config.get("keras_version", "3"))
+                return Contents(suffix, version, config, _compile_config(config))
         else:
             with h5py.File(path, "r") as file:
                 if "model_config" in file.attrs:
                     version = text_of(file.attrs.get("keras_version", "2"))
-                    return Contents(suffix, version, json.loads(file.attrs["model_config"]))
+                    config = json.loads(file.attrs["model_config"])
+                    return Contents(suffix, version, config, _training_config(file))
     raise ValueError(
         f"'{path}' holds only weights, with no model. Save the whole model with model.save(), or "
         "give the JSON from model.to_json() as the model and this file as --weights"
@@ -123,6 +141,16 @@ def variable_groups(files: list[Any]) -> list[tuple[str, Any]]:
     for file in files:
         file.visititems(visit)
     return groups
+
+
+def read_slots(path: Path) -> list[Array]:
+    """Returns the values of the optimizer's variables, in Keras's order."""
+    with open_weights(path) as files:
+        if (legacy := files[0].get("optimizer_weights")) is not None:
+            return [legacy[text_of(name)][()] for name in legacy.attrs["weight_names"]]
+        groups = [group for name, group in variable_groups(files) if name == "optimizer/vars"]
+        slots = {int(name): group[name][()] for group in groups for name in group}
+        return [slots[position] for position in sorted(slots)]
 
 
 def _merge(files: list[Any], copy: Path | io.BytesIO) -> None:

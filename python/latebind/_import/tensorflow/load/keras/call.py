@@ -22,6 +22,8 @@ class Function(NamedTuple):
     inputs: dict[str, Any]
     # Takes tensors in the order of `inputs`, and returns tensors by name.
     call: Callable[..., dict[str, Any]]
+    # Takes the same tensors, and returns the first argument of the model. A part has none.
+    pack: Any = None
 
 
 def network(layer: Any) -> Any:
@@ -69,12 +71,15 @@ def has_incidental_batch(model: Any) -> bool:
 
 
 def _stated(model: Any) -> Function:
-    def call(*tensors: Any) -> dict[str, Any]:
+    def pack(*tensors: Any) -> Any:
         values = dict(zip(map(id, model.inputs), tensors, strict=True))
-        given = tf.nest.map_structure(lambda x: values[id(x)], input_structure(network(model)))
-        return name_outputs(model, model(given, training=False))
+        return tf.nest.map_structure(lambda x: values[id(x)], input_structure(network(model)))
 
-    return Function({input_name(x): tf.TensorSpec(x.shape, x.dtype) for x in model.inputs}, call)
+    def call(*tensors: Any) -> dict[str, Any]:
+        return name_outputs(model, model(pack(*tensors), training=False))
+
+    inputs = {input_name(x): tf.TensorSpec(x.shape, x.dtype) for x in model.inputs}
+    return Function(inputs, call, pack)
 
 
 def _parameters(model: Any) -> list[str]:
@@ -107,13 +112,19 @@ def _layouts(model: Any, build_config: Any, given: list[str]) -> list[dict[str, 
     return [dict.fromkeys(parameters, _UNKNOWN) | saved]
 
 
-def _calling(model: Any, arguments: dict[str, Any], names: Sequence[str]) -> Any:
-    def call(*tensors: Any) -> dict[str, Any]:
+def _calling(
+    model: Any, arguments: dict[str, Any], names: Sequence[str], inputs: dict[str, Any]
+) -> Function:
+    def bind(tensors: Sequence[Any]) -> tuple[Any, dict[str, Any]]:
         values = dict(zip(names, tensors, strict=True))
         (_, first), *others = tf.nest.map_structure(values.get, arguments).items()
-        return name_outputs(model, model(first, **dict(others), training=False))
+        return first, dict(others)
 
-    return call
+    def call(*tensors: Any) -> dict[str, Any]:
+        first, others = bind(tensors)
+        return name_outputs(model, model(first, **others, training=False))
+
+    return Function(inputs, call, lambda *tensors: bind(tensors)[0])
 
 
 def _unstated(model: Any, layout: dict[str, Any], given: Mapping[str, Dims]) -> Iterator[Function]:
@@ -145,7 +156,7 @@ def _unstated(model: Any, layout: dict[str, Any], given: Mapping[str, Dims]) -> 
         choices = list(itertools.product((tf.float32, tf.int32), repeat=len(stated)))
     for dtypes in choices:
         specs = map(tf.TensorSpec, stated.values(), dtypes)
-        yield Function(dict(zip(stated, specs, strict=True)), _calling(model, arguments, [*shapes]))
+        yield _calling(model, arguments, [*shapes], dict(zip(stated, specs, strict=True)))
 
 
 def ways_to_call(model: Any, build_config: Any, inputs: Mapping[str, Dims]) -> Iterator[Function]:

@@ -18,7 +18,7 @@ OWN_LAYERS = (
     "model as a SavedModel, which needs no Python code"
 )
 
-_TRAINING_KEYS = ("initializer", "regularizer", "constraint")
+_TRAINING_KEYS = ("regularizer", "constraint")
 
 _Object = dict[str, Any]
 
@@ -89,13 +89,19 @@ def _is_own(item: _Object, own: Mapping[str, Any], stock: Stock) -> bool:
 
 
 def vet_config(
-    path: Path, config: Any, stock: Stock, own: Mapping[str, Any], trusts_code: bool
+    path: Path,
+    config: Any,
+    stock: Stock,
+    own: Mapping[str, Any],
+    trusts_code: bool,
+    trains: bool = False,
 ) -> None:
     """Refuses a config that names anything but `own` objects and stock ones that only compute.
 
-    It also removes what only training uses, which may be the author's own classes.
+    It also removes what the library will not use, which may be the author's own classes.
     """
     code, foreign = list[str](), list[str]()
+    unused = ("initializer", *(() if trains else _TRAINING_KEYS))
     for item in objects_in(config):
         item.pop("compile_config", None)
         package = str(item.get("module") or "").partition(".")[0]
@@ -103,7 +109,7 @@ def vet_config(
         if _only_computes(item, stock):
             # An option of the user's own layer may mean anything, whatever its name.
             if package or not is_own:
-                for key in [key for key in _options(item) if key.endswith(_TRAINING_KEYS)]:
+                for key in [key for key in _options(item) if key.endswith(unused)]:
                     del item["config"][key]
         elif is_own:
             # Keras is to take the user's definition, and import nothing.

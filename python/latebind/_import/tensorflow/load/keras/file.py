@@ -20,10 +20,12 @@ from ...model import LoadedModel, cause
 from .archive import Contents, copy_model, copy_weights, read_contents
 from .call import network
 from .code import giving_lambdas_names, run_file
+from .compiled import build_optimizer, choose_compile_config, compile_model, optimizer_variables
 from .config import OWN_LAYERS, stock_class_names, vet_config
 from .graph import build_keras, trace_keras
 from .patches import adapted_layers, allowing_any_name, as_only_keras, replacing
 from .repairs import repair_config
+from .step import seed_layers, trace_step
 from .stock import find_stock, unlisted_layers
 
 
@@ -111,7 +113,17 @@ def _load_borrowed(borrowed: Borrowed, weights: Path | None, options: Options) -
         with replacing(model, "optimizer", None):
             _load_weights(model, weights)
     config = model.get_build_config()
-    return trace_keras(keras, model, config, options.inputs, options.outputs, borrowed.remember)
+    traced = trace_keras(keras, model, config, options.inputs, options.outputs, borrowed.remember)
+    if training := options.training:
+        if training.loss or training.optimizer or training.learning_rate is not None:
+            raise ValueError("a model in memory takes its loss and optimizer from its `compile`")
+        if not getattr(model, "optimizer", None):
+            raise ValueError(f"the model '{model.name}' has no optimizer; call its `compile` first")
+        build_optimizer(model)
+        borrowed.remember(optimizer_variables(model.optimizer))
+        borrowed.remember(x for owner in (model, *model.metrics) for x in owner.variables)
+        traced.loaded.step = trace_step(keras, model, traced, training)
+    return traced.loaded
 
 
 def load_keras(file: ModelFile, weights: Path | None, options: Options) -> LoadedModel:
@@ -129,7 +141,10 @@ def load_keras(file: ModelFile, weights: Path | None, options: Options) -> Loade
     with as_only_keras(keras), allowing_any_name():
         names = run_file(options.custom_objects) if options.custom_objects else {}
         own = {name: value for name, value in names.items() if callable(value)}
-        vet_config(path, contents.config, stock, own, options.trusts_code)
+        training = options.training
+        compile_config = choose_compile_config(contents, training) if training else {}
+        configs = [contents.config, compile_config]
+        vet_config(path, configs, stock, own, options.trusts_code, trains=bool(training))
         objects = unlisted_layers(keras, stock_class_names(contents.config))
         objects |= (_gpu_layers(keras) if version == 2 else {}) | own
         with giving_lambdas_names(path, keras, names):
@@ -149,7 +164,12 @@ def load_keras(file: ModelFile, weights: Path | None, options: Options) -> Loade
                 has_weights = False
             if weights or not has_weights:
                 _load_weights(model, weights or path)
-            loaded = trace_keras(keras, model, build_config, options.inputs, options.outputs)
+            traced = trace_keras(keras, model, build_config, options.inputs, options.outputs)
+            loaded = traced.loaded
+            if training:
+                compile_model(keras, model, compile_config, own, training, weights or path)
+                seed_layers(model, training.seed)
+                loaded.step = trace_step(keras, model, traced, training)
     assert loaded.live
     loaded.live.call = as_only_keras(keras)(loaded.live.call)
     return loaded

@@ -1,7 +1,7 @@
 """Traces a Keras model, as it runs for inference, to a graph."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import tensorflow as tf
@@ -94,13 +94,39 @@ def _bind_table(graph: Any, node: Any, table: Any) -> str:
     return str(filler.name)
 
 
-def _bind_captures(graph: Any, function: Any, model: Any) -> dict[str, Any]:
+def unwrap(variable: Any) -> Any:
+    """Keras 3 wraps TensorFlow's variables."""
+    return variable.value if hasattr(variable, "path") else variable
+
+
+class VariableNames:
+    """Gives each of TensorFlow's variables a name of its own, which is the same in every graph."""
+
+    def __init__(self, model: Any) -> None:
+        self._preferred = {id(x.value): x.path for x in model.variables if hasattr(x, "path")}
+        self._names: dict[int, str] = {}
+        self._taken: set[str] = set()
+
+    def prefer(self, names: Mapping[int, str]) -> None:
+        """Takes names by the ids of their variables."""
+        self._preferred.update(names)
+
+    def of(self, variable: Any) -> str:
+        if id(variable) not in self._names:
+            name = stem = self._preferred.get(id(variable), variable.name.removesuffix(":0"))
+            while name in self._taken:
+                name = f"{stem}_{len(self._taken)}" if name == stem else f"{name}_"
+            self._taken.add(name)
+            self._names[id(variable)] = name
+        return self._names[id(variable)]
+
+
+def _bind_captures(graph: Any, function: Any, model: Any, names: VariableNames) -> dict[str, Any]:
     """Turns the placeholders of what was captured into variables, tables and constants.
 
     Returns the variables by the names of their nodes.
     """
-    nodes, variables, taken = by_name(graph), {}, set[str]()
-    paths = {id(x.value): x.path for x in model.variables if hasattr(x, "path")}
+    nodes, variables = by_name(graph), {}
     by_handle = {id(variable.handle): variable for variable in function.variables}
     lookups: list[Any] = [getattr(layer, "lookup_table", None) for layer in model._flatten_layers()]
     tables = {id(x.resource_handle): x for x in lookups if hasattr(x, "resource_handle")}
@@ -114,16 +140,44 @@ def _bind_captures(graph: Any, function: Any, model: Any) -> dict[str, Any]:
             node.CopyFrom(constant(node.name, captured.numpy()))
             continue
         node.ClearField("attr")
-        name = stem = paths.get(id(variable), variable.name.removesuffix(":0"))
-        while name in taken:
-            name = f"{stem}_{len(taken)}" if name == stem else f"{name}_"
-        taken.add(name)
         node.op, variables[node.name] = "VarHandleOp", variable
-        node.attr["shared_name"].s = name.encode()
+        node.attr["shared_name"].s = names.of(variable).encode()
         node.attr["dtype"].type = variable.dtype.as_datatype_enum
         node.attr["shape"].shape.CopyFrom(variable.shape.as_proto())
     fill_tables_first(graph, fillers)
     return variables
+
+
+def load_traced(
+    model: Any,
+    function: Any,
+    signatures: dict[str, Signature],
+    call_original: Callable[[dict[str, Array]], dict[str, Array]],
+    names: VariableNames,
+) -> LoadedModel:
+    graph = function.graph.as_graph_def()
+    variables = _bind_captures(graph, function, model, names)
+
+    def read_variables(nodes: Sequence[Any]) -> dict[str, Array]:
+        return {node.name: np.asarray(variables[node.name].numpy()) for node in nodes}
+
+    trainable = {id(unwrap(x)) for x in model.trainable_weights}
+    return LoadedModel(
+        graph,
+        read_variables,
+        signatures,
+        non_trainable={name for name, x in variables.items() if id(x) not in trainable},
+        has_one_batch=True,
+        live=LiveModel(call_original, variables),
+    )
+
+
+class Traced(NamedTuple):
+    loaded: LoadedModel
+    # The way to call the model, and TensorFlow's trace of that.
+    chosen: Function
+    function: Any
+    names: VariableNames
 
 
 def trace_keras(
@@ -133,7 +187,7 @@ def trace_keras(
     inputs: Mapping[str, Dims],
     outputs: Sequence[str],
     note_variables: Callable[[Iterable[Any]], None] | None = None,
-) -> LoadedModel:
+) -> Traced:
     """`inputs` and `outputs` are what the user named, which may be layers.
 
     `note_variables` is told the variables that a call can change, before any call.
@@ -148,12 +202,6 @@ def trace_keras(
         note_variables(function.variables)
     input_names = list(chosen.inputs)
 
-    graph = function.graph.as_graph_def()
-    variables = _bind_captures(graph, function, model)
-
-    def read_variables(nodes: Sequence[Any]) -> dict[str, Array]:
-        return {node.name: np.asarray(variables[node.name].numpy()) for node in nodes}
-
     def call_original(arrays: dict[str, Array]) -> dict[str, Array]:
         with allowing_any_name(), reading_statistics(keras, model):
             results = chosen.call(*[tf.constant(arrays[name]) for name in input_names])
@@ -163,15 +211,7 @@ def trace_keras(
         {name: x.name for name, x in zip(input_names, function.inputs, strict=False)},
         {name: x.name for name, x in function.graph.structured_outputs.items()},
     )
-    # Keras 3 wraps TensorFlow's variables.
-    trainable = {id(x.value if hasattr(x, "path") else x) for x in model.trainable_weights}
-    live = LiveModel(call_original, variables)
-    return LoadedModel(
-        graph,
-        read_variables,
-        {ENTRY_NAME: signature},
-        non_trainable={name for name, x in variables.items() if id(x) not in trainable},
-        has_one_batch=True,
-        parts=cut.parts,
-        live=live,
-    )
+    names = VariableNames(model)
+    loaded = load_traced(model, function, {ENTRY_NAME: signature}, call_original, names)
+    loaded.parts = cut.parts
+    return Traced(loaded, chosen, function, names)

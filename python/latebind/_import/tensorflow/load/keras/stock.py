@@ -27,7 +27,7 @@ _KERAS_CLASSES = re.compile(
             |training)
         | models\.(functional|model|sequential)
         | activations | applications | legacy\.layers | ops | premade_models
-        | constraints | initializers | regularizers
+        | constraints | initializers | losses | optimizers | regularizers
         | dtype_policies | mixed_precision\.policy | quantizers | random\.seed_generator
     )\b""",
     re.VERBOSE,
@@ -45,7 +45,7 @@ _VALUE_TAGS = {
     *("__bytes__", "__ellipsis__", "__keras_tensor__", "__numpy__", "__slice__", "__tensor__"),
     *("__tuple__", "TensorShape", "TypeSpec"),
 }
-_NOT_ACTIVATIONS = {"deserialize", "get", "serialize"}
+_LOOKUPS = {"deserialize", "get", "serialize"}
 
 
 class Stock(NamedTuple):
@@ -96,9 +96,9 @@ def find_stock(keras: Any) -> Stock:
     stock = Stock({*_VALUE_TAGS}, {"__lambda__", "__typespec__", "CompositeTensor"})
     for name, kind in _classes(keras):
         (stock.computing if _computes(kind) else stock.others).add(name)
-    for module in (keras.activations, getattr(keras, "ops", tf.nn), tf.nn, tf.math):
+    for module in (keras.activations, keras.losses, getattr(keras, "ops", tf.nn), tf.nn, tf.math):
         for name, item in vars(module).items():
-            if callable(item) and not isinstance(item, type) and name not in _NOT_ACTIVATIONS:
+            if callable(item) and not isinstance(item, type) and name not in _LOOKUPS:
                 stock.computing.update((name, getattr(item, "__name__", name)))
     return stock
 
