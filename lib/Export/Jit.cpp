@@ -25,13 +25,21 @@ static SymbolMap getRuntimeSymbols(LLJIT &jit) {
       ExecutorAddr::fromPtr(&(name)), JITSymbolFlags::Exported                 \
     }                                                                          \
   }
-  return {SYMBOL(latebind_rt_api),         SYMBOL(latebind_rt_input_data),
-          SYMBOL(latebind_rt_input_dim),   SYMBOL(latebind_rt_set_output_dim),
-          SYMBOL(latebind_rt_shapes_only), SYMBOL(latebind_rt_output_data),
-          SYMBOL(latebind_rt_state),       SYMBOL(latebind_rt_next_state),
-          SYMBOL(latebind_rt_edit_state),  SYMBOL(latebind_rt_back_up),
-          SYMBOL(latebind_rt_reserve),     SYMBOL(latebind_rt_fail),
-          SYMBOL(latebind_rt_status),      SYMBOL(latebind_rt_parallel),
+  return {SYMBOL(latebind_rt_api),
+          SYMBOL(latebind_rt_input_data),
+          SYMBOL(latebind_rt_input_dim),
+          SYMBOL(latebind_rt_set_output_dim),
+          SYMBOL(latebind_rt_shapes_only),
+          SYMBOL(latebind_rt_output_data),
+          SYMBOL(latebind_rt_state),
+          SYMBOL(latebind_rt_next_state),
+          SYMBOL(latebind_rt_edit_state),
+          SYMBOL(latebind_rt_back_up),
+          SYMBOL(latebind_rt_reserve),
+          SYMBOL(latebind_rt_fail),
+          SYMBOL(latebind_rt_status),
+          SYMBOL(latebind_rt_parallel),
+          SYMBOL(latebind_rt_flush_denormals),
           SYMBOL(latebind_rt_threads)};
 #undef SYMBOL
 }

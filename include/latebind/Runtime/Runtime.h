@@ -128,6 +128,9 @@ void latebind_rt_back_up(latebind_call *call, int64_t slot, int64_t first,
 /// whose sizes it knows.
 void *latebind_rt_reserve(latebind_call *call, int64_t block, int64_t bytes);
 
+/// Turns denormal results into zeros, until the entry returns.
+void latebind_rt_flush_denormals(latebind_call *call);
+
 /// Returns how many threads the instance has, counting the caller's.
 int64_t latebind_rt_threads(latebind_call *call);
 

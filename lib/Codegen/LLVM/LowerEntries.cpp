@@ -258,6 +258,8 @@ void EntryLowering::run() {
     lowerArgument(argument);
   first.eraseArguments(0, count);
   entry.removeArgAttrsAttr();
+  if (entry->hasAttr(native::NativeDialect::kFlushesDenormalsAttrName))
+    callRuntime("flush_denormals", {});
   entry->setDiscardableAttrs(b.getDictionaryAttr({}));
   entry.setType(b.getFunctionType(ptr, i32));
   messageValues = createStackWords(mostValues);

@@ -163,6 +163,8 @@ void latebind_rt_stop_workers(latebind_pool *pool);
 /// Tells the governor how long a call took that had small tasks.
 void latebind_rt_report_time(const latebind_call *call);
 
+void latebind_rt_restore_float_mode(const latebind_call *call);
+
 // Holder.c
 
 /// Makes this thread the holder of `instance`, unless that is null or busy.
@@ -279,6 +281,9 @@ struct latebind_call {
   /// first began, and the sum of their most parts.
   bool has_small_tasks;
   int64_t start, work;
+  /// Whether the entry has changed the thread's mode, and what that was.
+  bool flushes_denormals;
+  uint64_t float_mode;
 };
 
 #endif // LATEBIND_LIB_RUNTIME_INTERNAL_H

@@ -35,16 +35,28 @@ struct latebind_worker {
 };
 
 #ifdef __x86_64__
+#define FLUSH_TO_ZERO (1U << 15)
 static void relax(void) { __builtin_ia32_pause(); }
 static uint64_t get_float_mode(void) { return __builtin_ia32_stmxcsr(); }
 static void set_float_mode(uint64_t mode) { __builtin_ia32_ldmxcsr(mode); }
 static bool has_traps(uint64_t mode) { return ~mode & 0x1f80; }
 #else
+#define FLUSH_TO_ZERO (1U << 24)
 static void relax(void) { __builtin_arm_isb(15); }
 static uint64_t get_float_mode(void) { return __builtin_arm_rsr64("fpcr"); }
 static void set_float_mode(uint64_t mode) { __builtin_arm_wsr64("fpcr", mode); }
 static bool has_traps(uint64_t mode) { return mode & 0x9f00; }
 #endif
+
+void latebind_rt_flush_denormals(latebind_call *call) {
+  call->flushes_denormals = true;
+  call->float_mode = get_float_mode();
+  set_float_mode(call->float_mode | FLUSH_TO_ZERO);
+}
+
+void latebind_rt_restore_float_mode(const latebind_call *call) {
+  set_float_mode(call->float_mode);
+}
 
 static int64_t read_nanoseconds(void) {
   struct timespec time = {0};

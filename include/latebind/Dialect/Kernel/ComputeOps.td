@@ -106,7 +106,7 @@ def Kernel_MatmulOp : Kernel_FusedOp<"matmul"> {
     A `packed` right operand has a dim for each batch loop, and then a flat one
     in the order `[panel][depth][column]`, with its last panel padded. Its map
     has results for the batch loops alone. `window` then gives the sizes of the
-    depth loops, but for the last.
+    depth loops, but for one that `lhs` shows.
 
     ```mlir
     %y = kernel.matmul ins(%x, %w : tensor<?x8xf32>, tensor<8x4xf32>)

@@ -15,11 +15,14 @@ def Native_Dialect : Dialect {
     shape is known only at run time, and routines such as a sort.
 
     An entry's mutable variables are its trailing arguments and results, each
-    marked `native.state = SLOT`.
+    marked `native.state = SLOT`. In an entry that is marked
+    `native.flushes_denormals`, a result too small to be normal becomes zero.
   }];
   let dependentDialects = ["::mlir::tensor::TensorDialect"];
   let extraClassDeclaration = [{
     static constexpr ::llvm::StringLiteral kStateAttrName = "native.state";
+    static constexpr ::llvm::StringLiteral kFlushesDenormalsAttrName =
+        "native.flushes_denormals";
   }];
 }
 

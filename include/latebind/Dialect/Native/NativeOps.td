@@ -15,7 +15,8 @@ def Native_CheckOp : Native_Op<"check", [MemoryEffects<[MemWrite]>]> {
     instance keeps the op's location and the message. `{0}`, `{1}` and so on in
     the message stand for the values, and `{{` for a brace.
 
-    A letter gives a value's type: `{0i}` is an integer, and `{0f}` and `{0d}`
+    A letter gives a value's type: `{0i}` is an integer and `{0u}` an unsigned
+    one. `{0f}` and `{0d}`
     are an f32 and an f64, both held as the bits of an f64. `{0f3}` is a list:
     value 0 is its length, and the next 3 values are its first elements.
 

@@ -7,6 +7,7 @@
 #include "latebind/Dialect/Late/Decompose/Passes.h"
 #include "latebind/Dialect/Late/IR/Entry.h"
 #include "latebind/Dialect/Late/Transforms/Passes.h"
+#include "latebind/Dialect/Native/NativeOps.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 
@@ -180,6 +181,8 @@ struct Differentiate : late::impl::DifferentiatePassBase<Differentiate> {
 
   LogicalResult differentiate(func::FuncOp entry) {
     if (findGradient(entry)) {
+      entry->setAttr(native::NativeDialect::kFlushesDenormalsAttrName,
+                     UnitAttr::get(&getContext()));
       unifyReferences(entry);
       hoistReads(entry);
       sinkRelus(entry);

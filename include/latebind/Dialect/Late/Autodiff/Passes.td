@@ -14,6 +14,9 @@ def DifferentiatePass : Pass<"late-differentiate", "::mlir::ModuleOp"> {
     that its gradient needs. Shapes are then inferred again.
 
     The gradients are built in program order, so one may be taken of another.
+
+    An entry that has a gradient flushes denormals, as TensorFlow does. Fading
+    gradients and averages would otherwise be slow to compute with.
   }];
   let dependentDialects = ["::mlir::arith::ArithDialect",
                            "::mlir::func::FuncDialect"];
