@@ -79,11 +79,12 @@ def save_weights(model: Any, path: PathLike) -> None:
         write_arrays(arrays, temporary)
 
 
-def _fit(array: Array, slot: _Slot, name: str, path: Path) -> Array:
-    value = array if array.dtype == slot.dtype else widen_halves(array)
-    if value.dtype != slot.dtype or not slot.shape.is_compatible_with(array.shape):
+def fit_array(array: Array, dtype: Any, shape: TensorShape, name: str, path: Path) -> Array:
+    """Returns a copy of an array from the file `path`, as the variable `name` can take it."""
+    value = array if array.dtype == dtype else widen_halves(array)
+    if value.dtype != dtype or not shape.is_compatible_with(array.shape):
         raise ValueError(
-            f"variable '{name}' is {slot.dtype} of shape {slot.shape}, but in '{path}' it is "
+            f"variable '{name}' is {dtype} of shape {shape}, but in '{path}' it is "
             f"{array.dtype} of shape {array.shape}"
         )
     return np.array(value, order="C")
@@ -103,6 +104,6 @@ def load_weights(model: Any, path: PathLike) -> None:
         raise ValueError("the model has no variables yet; call it once, or trace it, to build them")
     if missing := [name for name in slots if name not in arrays]:
         raise NotFoundError(None, None, explain_missing(path, missing, arrays.keys() - slots))
-    values = {name: _fit(arrays[name], slot, name, path) for name, slot in slots.items()}
+    values = {name: fit_array(arrays[name], x.dtype, x.shape, name, path) for name, x in slots.items()}
     for name, slot in slots.items():
         slot.put(values[name])

@@ -4,6 +4,10 @@ from ._core.namespace import finish as _finish
 from ._ops import blocks as _blocks, nn as _nn, normalization as _normalization
 from ._ops.arithmetic import sigmoid as sigmoid, softplus as softplus, tanh as tanh
 from ._ops.blocks import depth_to_space as depth_to_space, space_to_depth as space_to_depth
+from ._ops.candidates import (
+    nce_loss as nce_loss,
+    sampled_softmax_loss as sampled_softmax_loss,
+)
 from ._ops.convolution import (
     atrous_conv2d as atrous_conv2d,
     conv1d as conv1d,

@@ -2,6 +2,10 @@
 
 from ._core.namespace import finish as _finish
 from ._core.streams import set_seed as set_seed
+from ._ops.candidates import (
+    log_uniform_candidate_sampler as log_uniform_candidate_sampler,
+    uniform_candidate_sampler as uniform_candidate_sampler,
+)
 from ._ops.random import (
     categorical as categorical,
     normal as normal,

@@ -17,4 +17,7 @@ static const OpFamily trainingFamily([](OpTable &ops) {
   ops.def("rms_prop_step", graph::rmsPropStep);
   ops.def("adagrad_step", graph::adagradStep);
   ops.def("adadelta_step", graph::adadeltaStep);
+  ops.def("proximal_descent_step", graph::proximalDescentStep);
+  ops.def("proximal_adagrad_step", graph::proximalAdagradStep);
+  ops.def("ftrl_step", graph::ftrlStep);
 });

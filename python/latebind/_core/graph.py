@@ -125,6 +125,10 @@ class While(ControlFlow):
     """Runs its second region for as long as its first gives true."""
 
 
+class Barrier(Node):
+    """The nodes that need it run after all those that do not."""
+
+
 class Input(Node):
     """A placeholder, or an argument of a function."""
 
@@ -251,6 +255,16 @@ class Graph:
         finally:
             self.block.is_open = False
             self.block = outer
+
+    @contextlib.contextmanager
+    def outermost(self) -> Iterator[None]:
+        """Builds outside every branch and loop, and with no control inputs."""
+        inner, self.block = self.block, self.body
+        try:
+            with self.control_dependencies(None):
+                yield
+        finally:
+            self.block = inner
 
     @contextlib.contextmanager
     def frame(self, frame: Frame) -> Iterator[None]:

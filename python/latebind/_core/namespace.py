@@ -8,7 +8,10 @@ from typing import Any, NoReturn
 
 from .emit import find_graph
 from .graph import state
+from .left_out import find_advice
 from .session import get_default_graph
+
+_BUILDING_PACKAGES = "latebind._ops.", "latebind._layers.", "latebind._training."
 
 
 def public_names(module: ModuleType) -> list[str]:
@@ -19,9 +22,10 @@ def _refuse_missing(module: ModuleType) -> None:
     def __getattr__(name: str) -> NoReturn:
         import difflib
 
+        path = f"{module.__name__}.{name}"
         near = difflib.get_close_matches(name, public_names(module), 1, cutoff=0.8)
-        hint = f"; did you mean '{near[0]}'?" if near else ""
-        raise AttributeError(f"Latebind does not support '{module.__name__}.{name}'{hint}")
+        hint = find_advice(path) or (near and f"did you mean '{near[0]}'?")
+        raise AttributeError(f"Latebind does not support '{path}'" + (f"; {hint}" if hint else ""))
 
     vars(module)["__getattr__"] = __getattr__
 
@@ -47,5 +51,5 @@ def finish(name: str) -> None:
     if not (name + ".").startswith("latebind.v1."):
         return
     for key, value in list(vars(module).items()):
-        if isinstance(value, FunctionType) and value.__module__.startswith("latebind._ops."):
+        if isinstance(value, FunctionType) and value.__module__.startswith(_BUILDING_PACKAGES):
             setattr(module, key, _in_graph(value))

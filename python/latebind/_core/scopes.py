@@ -9,7 +9,7 @@ import enum
 import functools
 import inspect
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any, Generic, ParamSpec, TypeVar
 
 from . import dtypes
@@ -22,7 +22,7 @@ from .recipes import Recipe
 from .session import get_default_graph
 from .shapes import ShapeV1
 from .tensor import Tensor, TensorLike
-from .variable import GLOBAL_VARIABLES, LOCAL_VARIABLES, TRAINABLE_VARIABLES, Variable
+from .variable import GLOBAL_VARIABLES, LOCAL_VARIABLES, TRAINABLE_VARIABLES, Variable, check_constraint
 
 if TYPE_CHECKING:
     from .._compiler import Reuse
@@ -56,6 +56,7 @@ class VariableScope:
     custom_getter: Callable[..., Any] | None = None
     dtype: dtypes.DType = dtypes.float32
     original_name_scope: str = ""
+    constraint: Callable[[Any], Any] | None = None
 
     def reuse_variables(self) -> None:
         self.reuse = True
@@ -100,6 +101,11 @@ def _store_of(graph: Graph) -> _Store:
     if not stores:
         stores.append(_Store())
     return stores[0]  # type: ignore[no-any-return]
+
+
+def shared_variables(graph: Graph) -> Mapping[str, Variable]:
+    """Returns the variables that `get_variable` has made, by the names that it knows them by."""
+    return _store_of(graph).variables
 
 
 def get_variable_scope() -> VariableScope:
@@ -155,13 +161,13 @@ def variable_scope(
     reuse: bool | _ReuseMode | None = None,
     dtype: Any = None,
     use_resource: bool | None = None,
-    constraint: None = None,
+    constraint: Callable[[Any], Any] | None = None,
     auxiliary_name_scope: bool = True,
 ) -> Iterator[VariableScope]:
     """Prefixes the names that `get_variable` is given inside, and says whether it shares."""
     from .._compiler import Naming, Reuse
 
-    refuse(caching_device=caching_device, partitioner=partitioner, constraint=constraint)
+    refuse(caching_device=caching_device, partitioner=partitioner)
     graph = find_graph(values or ()) or get_default_graph()
     store = _store_of(graph)
     outer = store.current
@@ -178,6 +184,7 @@ def variable_scope(
         raise TypeError("a variable scope needs a name, a scope or a default_name")
     scope.initializer = scope.initializer if initializer is None else initializer
     scope.regularizer = regularizer or scope.regularizer
+    scope.constraint = constraint or scope.constraint
     if custom_getter:
         scope.custom_getter = _chain(custom_getter, scope.custom_getter)
     scope.dtype = scope.dtype if dtype is None else dtypes.as_dtype(dtype)
@@ -262,10 +269,10 @@ def get_variable(
     validate_shape: bool = True,
     use_resource: bool | None = None,
     custom_getter: Callable[..., Any] | None = None,
-    constraint: None = None,
+    constraint: Callable[[Any], Any] | None = None,
 ) -> Variable:
     """Creates the variable `name` in the current scope, or shares it if the scope reuses."""
-    refuse(caching_device=caching_device, partitioner=partitioner, constraint=constraint)
+    refuse(caching_device=caching_device, partitioner=partitioner)
     refuse(validate_shape=not validate_shape)
     _check_name(name)
     store = _store_of(get_default_graph())
@@ -280,6 +287,8 @@ def get_variable(
         "trainable": trainable is None or bool(trainable),
         "collections": collections,
     }
+    if constraint or scope.constraint:
+        request["constraint"] = constraint or scope.constraint
     if getter is None:
         return _get_by_full_name(**request)
     variable: Variable = getter(_get_by_full_name, **request | {"dtype": dtype or scope.dtype})
@@ -302,6 +311,13 @@ def _takes_no_arguments(function: Callable[..., Any]) -> bool:
     return all(parameter.default is not parameter.empty for parameter in parameters)
 
 
+def find_penalty(variable: Variable, regularizer: Callable[[Any], Any]) -> Any:
+    """Applies a regularizer, so that its result can be fetched and is named after the variable."""
+    assert variable.graph
+    with variable.graph.outermost(), scope_prefix(f"{variable.full_name}/Regularizer/"):
+        return regularizer(variable)
+
+
 def _get_by_full_name(
     name: str,
     shape: Any = None,
@@ -311,13 +327,14 @@ def _get_by_full_name(
     reuse: Any = None,
     trainable: bool = True,
     collections: list[str] | None = None,
+    constraint: Callable[[Any], Any] | None = None,
 ) -> Variable:
     _check_name(name)
     graph = get_default_graph()
     store, place, wanted = _store_of(graph), user_place(), ShapeV1(shape)
     dtype = None if dtype is None else dtypes.as_dtype(dtype)
 
-    with graph.as_default(), graph.control_dependencies(None):
+    with graph.as_default(), graph.outermost():
         if (
             isinstance(initializer, type)
             or shape is None
@@ -345,11 +362,12 @@ def _get_by_full_name(
                 variable._set_up(name, dtype, graph, trainable)
             # If a plain variable has the name, this one got a suffix and exports as a plain one.
             variable.is_from_get_variable = variable.full_name == name
+            variable.constraint = check_constraint(constraint)
             variable._start_from(initial)
             variable._register(collections)
             declaration = graph.declarations.get(variable) or variable._declare(graph, [])
             declaration.reuse = reuse
-            if regularizer and (loss := regularizer(variable)) is not None:
+            if regularizer and (loss := find_penalty(variable, regularizer)) is not None:
                 graph.add_to_collection(REGULARIZATION_LOSSES, loss)
             return variable
 

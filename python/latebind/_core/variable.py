@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import functools
 import itertools
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, Self
 
 from . import dtypes
@@ -43,6 +43,12 @@ def _compute_together(initials: Mapping[Variable, GraphTensor]) -> None:
             variable.stored = value
 
 
+def check_constraint(constraint: Any) -> Any:
+    if constraint is not None and not callable(constraint):
+        raise ValueError(f"a constraint must be a callable, not {constraint!r}")
+    return constraint
+
+
 class Variable(HasValue, Operators):
     """A tensor that can be assigned. One shaped by a named dim has no value until that is known."""
 
@@ -63,6 +69,8 @@ class Variable(HasValue, Operators):
     # Whether a file of weights may leave it out.
     is_local = False
     is_from_get_variable = False
+    # What an optimizer passes the value through after each update.
+    constraint: Callable[[Any], Any] | None = None
 
     def __init__(
         self,
@@ -74,12 +82,13 @@ class Variable(HasValue, Operators):
         variable_def: None = None,
         dtype: Any = None,
         import_scope: None = None,
-        constraint: None = None,
+        constraint: Callable[[Any], Any] | None = None,
         *,
         shape: Any = None,
     ) -> None:
-        refuse(caching_device=caching_device, variable_def=variable_def, constraint=constraint)
+        refuse(caching_device=caching_device, variable_def=variable_def)
         refuse(import_scope=import_scope, validate_shape=not validate_shape)
+        self.constraint = check_constraint(constraint)
         if initial_value is None:
             raise ValueError("a variable needs an initial value")
         graph = state.graph or (Defaults.graph if Defaults.takes_all else None)
@@ -196,6 +205,14 @@ class Variable(HasValue, Operators):
     def store(self, value: Array) -> None:
         self.stored, self.dims = value, value.shape
         self.recipe = self.initial_tensor = None
+
+    def restart_from(self, value: Array) -> None:
+        """Replaces the initial value. Outside a Graph, that is the value itself."""
+        if self.graph is None:
+            self.store(value)
+            return
+        with self.graph.outermost():
+            self.recipe, self.initial_tensor = None, EagerTensor(value).in_graph(self.graph)
 
     def _declare(self, graph: Graph, sizes: Sequence[Tensor]) -> Declare:
         node = Declare(self, [to_graph(graph, size) for size in sizes])
@@ -363,12 +380,8 @@ class Variable(HasValue, Operators):
         if self.graph is None:
             raise AttributeError("only the variables of a Graph have operations")
         # A session can run only what is outside every branch and loop.
-        block, self.graph.block = self.graph.block, self.graph.body
-        try:
-            with self.graph.control_dependencies(None):
-                self.graph.add(node)
-        finally:
-            self.graph.block = block
+        with self.graph.outermost():
+            self.graph.add(node)
         node.set_name(name + "/")
         return node
 

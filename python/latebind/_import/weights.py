@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from .._core.arrays import Array
+from .._core.checkpoints import find_saved
 from .._core.description import read_description
 from .._core.export import Exportable
 from .._core.files import PathLike
@@ -36,6 +37,8 @@ def read_keras(path: Path, shapes: _Shapes) -> dict[str, Array]:
 
 def read_named(path: Path) -> Mapping[str, Array]:
     """Reads any format that has the variables' names, which is all but Keras's."""
+    if file := find_saved(path):
+        return read_arrays(file)
     if prefix := find_checkpoint(path):
         with quiet_tensorflow():
             from .tensorflow.load.checkpoint import read_checkpoint
@@ -71,6 +74,8 @@ def open_weights(
     if not given:
         return model.weights if isinstance(model, Exportable) else Weights()
     path = Path(given)
+    if file := find_saved(path):
+        return Weights(file)
     if is_keras(path):
         return Weights.of(given, _open_keras_weights(path, model, inputs))
     if is_npz(path) or find_checkpoint(path):

@@ -26,6 +26,12 @@ class GraphKeys:
     MOVING_AVERAGE_VARIABLES = "moving_average_variables"
     LOSSES = "losses"
     UPDATE_OPS = "update_ops"
+    GLOBAL_STEP = "global_step"
+    TRAIN_OP = "train_op"
+    MODEL_VARIABLES = "model_variables"
+    WEIGHTS = "weights"
+    BIASES = "biases"
+    ACTIVATIONS = "activations"
 
 
 def placeholder(dtype: Any, shape: Any = None, name: str | None = None) -> Tensor:
@@ -108,6 +114,11 @@ def add_to_collection(name: str, value: Any) -> None:
     get_default_graph().add_to_collection(name, value)
 
 
+def add_to_collections(names: str | Iterable[str], value: Any) -> None:
+    for name in dict.fromkeys([names] if isinstance(names, str) else names):
+        add_to_collection(name, value)
+
+
 def global_variables(scope: str | None = None) -> list[Variable]:
     return get_collection(GLOBAL_VARIABLES, scope)
 
@@ -118,6 +129,10 @@ def trainable_variables(scope: str | None = None) -> list[Variable]:
 
 def local_variables(scope: str | None = None) -> list[Variable]:
     return get_collection(LOCAL_VARIABLES, scope)
+
+
+def moving_average_variables(scope: str | None = None) -> list[Variable]:
+    return get_collection(GraphKeys.MOVING_AVERAGE_VARIABLES, scope)
 
 
 def variables_initializer(var_list: Iterable[Variable], name: str = "init") -> Node | None:

@@ -18,6 +18,7 @@ from . import (
     arithmetic,
     assertions,
     blocks,
+    candidates,
     control_flow,
     convolution as convolutions,
     creation,
@@ -159,9 +160,8 @@ count_nonzero = _adapt(
 )
 gather_nd = _adapt(indexing.gather_nd, "params indices name batch_dims")
 crelu = _adapt(nn.crelu, "features name axis")
-softmax_cross_entropy_with_logits, softmax_cross_entropy_with_logits_v2 = (
-    _adapt(nn.softmax_cross_entropy_with_logits, order, dim="axis")
-    for order in ("labels logits dim name axis", "labels logits axis name dim")
+softmax_cross_entropy_with_logits_v2 = _adapt(
+    nn.softmax_cross_entropy_with_logits, "labels logits axis name dim", dim="axis"
 )
 weighted_cross_entropy_with_logits = _adapt(
     nn.weighted_cross_entropy_with_logits, "labels logits pos_weight name targets", targets="labels"
@@ -306,6 +306,33 @@ def embedding_lookup_sparse(
 ) -> Tensor:
     ids = sp_ids.with_values(_joined_ids(params, sp_ids.values, partition_strategy))
     return sparse.embedding_lookup_sparse(params, ids, sp_weights, combiner, max_norm, name)
+
+
+def _sampled_loss(function: Callable[..., Any], last: str) -> Callable[..., Any]:
+    @functools.wraps(function)
+    def apply(weights: TensorLike, partition_strategy: str = "mod", **rest: Any) -> Any:
+        if isinstance(weights, list | tuple) and len(weights) > 1 and partition_strategy != "div":
+            raise NotImplementedError("a sampled loss takes several tables only with 'div'")
+        return function(weights, **rest)
+
+    first = "weights biases labels inputs num_sampled num_classes num_true sampled_values"
+    return _adapt(apply, f"{first} remove_accidental_hits partition_strategy {last}")
+
+
+nce_loss = _sampled_loss(candidates.nce_loss, "name")
+sampled_softmax_loss = _sampled_loss(candidates.sampled_softmax_loss, "name seed")
+
+
+def softmax_cross_entropy_with_logits(
+    labels: TensorLike = None,
+    logits: TensorLike = None,
+    dim: int | None = None,
+    name: str | None = None,
+    axis: int | None = None,
+) -> Any:
+    """Unlike today's, it gives the labels no gradient."""
+    fixed = shaping.stop_gradient(labels) if own_dtype(labels) else labels
+    return softmax_cross_entropy_with_logits_v2(fixed, logits, axis, name, dim)
 
 
 def _scalar(value: TensorLike) -> TensorLike:

@@ -67,6 +67,7 @@ from .._ops.fourier import (
 from .._ops.graphs import (
     GraphKeys as GraphKeys,
     add_to_collection as add_to_collection,
+    add_to_collections as add_to_collections,
     assign as assign,
     assign_add as assign_add,
     assign_sub as assign_sub,
@@ -78,6 +79,7 @@ from .._ops.graphs import (
     global_variables_initializer as global_variables_initializer,
     local_variables as local_variables,
     local_variables_initializer as local_variables_initializer,
+    moving_average_variables as moving_average_variables,
     placeholder as placeholder,
     placeholder_with_default as placeholder_with_default,
     set_random_seed as set_random_seed,
@@ -229,12 +231,15 @@ for _name in (
     "debugging",
     "image",
     "initializers",
+    "layers",
     "linalg",
+    "losses",
     "math",
     "nn",
     "random",
     "signal",
     "sparse",
+    "train",
 ):
     _import(f".{_name}", __name__)
 spectral = vars()["signal"]

@@ -35,6 +35,24 @@ Tensor graph::logPoissonLoss(Tensor logits, Tensor counts, bool isFull) {
                                                       logits, counts, isFull);
 }
 
+Tensor graph::huberLoss(Tensor predictions, Tensor labels, Tensor delta) {
+  Tensor error = abs(predictions - labels);
+  Tensor near = minimum(error, delta);
+  Tensor curve = 0.5 * (near * near);
+  return curve + delta * (error - near);
+}
+
+Tensor graph::hingeLoss(Tensor logits, Tensor labels) {
+  return relu(1 - (2 * labels - 1) * logits);
+}
+
+Tensor graph::logLoss(Tensor predictions, Tensor labels, Tensor epsilon) {
+  Tensor ifTrue = labels * log(predictions + epsilon);
+  Tensor logOfFalse = log(1 - predictions + epsilon);
+  Tensor ifFalse = (1 - labels) * logOfFalse;
+  return -ifTrue - ifFalse;
+}
+
 Tensor graph::l2Loss(Tensor x) {
   return reduce(Reduction::Sum, x * x, /*axes=*/std::nullopt) / 2;
 }

@@ -63,3 +63,37 @@ Tensors graph::adadeltaStep(Tensor x, Tensor gradient, Tensor meanSquare,
   return {x - step * rate, meanSquare,
           blend(meanSquareStep, step * step, decay)};
 }
+
+/// Moves `x` toward zero by `amount`, but not past it.
+static Tensor shrink(Tensor x, Tensor amount) {
+  return x - maximum(minimum(x, amount), -amount);
+}
+
+Tensors graph::proximalDescentStep(Tensor x, Tensor gradient, Tensor rate,
+                                   Tensor l1, Tensor l2) {
+  Tensor moved = descentStep(x, gradient, rate).front();
+  Tensor shrunk = shrink(moved, rate * l1);
+  return {shrunk / (1 + rate * l2)};
+}
+
+Tensors graph::proximalAdagradStep(Tensor x, Tensor gradient,
+                                   Tensor sumOfSquares, Tensor rate, Tensor l1,
+                                   Tensor l2) {
+  sumOfSquares = sumOfSquares + gradient * gradient;
+  rate = rate * rsqrt(sumOfSquares);
+  return {proximalDescentStep(x, gradient, rate, l1, l2).front(), sumOfSquares};
+}
+
+Tensors graph::ftrlStep(Tensor x, Tensor gradient, Tensor sumOfSquares,
+                        Tensor linear, Tensor rate, Tensor ratePower, Tensor l1,
+                        Tensor l2, Tensor shrinkage, Tensor beta) {
+  Tensor before = pow(sumOfSquares, -ratePower);
+  sumOfSquares = sumOfSquares + gradient * gradient;
+  Tensor after = pow(sumOfSquares, -ratePower);
+  Tensor pull = 2 * shrinkage - (after - before) / rate;
+  linear = linear + (gradient + pull * x);
+  Tensor curvature = (after + beta) / rate + 2 * l2;
+  // Where no gradient has come yet, the curvature may be zero.
+  Tensor leader = shrink(-linear, l1) / curvature;
+  return {select(abs(linear) > l1, leader, 0), sumOfSquares, linear};
+}

@@ -1,11 +1,11 @@
 """Tells from a path, as people type it, which files hold a model and in what format."""
 
 import enum
-import os
 import re
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import NamedTuple
 
+from ..._core.checkpoints import RECORD, find_saved, read_record
 from .borrowed import Borrowed
 
 
@@ -32,9 +32,6 @@ _SAVED_MODEL_FILES = ("saved_model.pb", "saved_model.pbtxt")
 _KERAS_SUFFIXES = (".keras", ".h5", ".hdf5")
 _GRAPH_SUFFIXES = (".pb", ".pbtxt", ".meta")
 _CHECKPOINT_PART = re.compile(r"\.(index|meta|data-\d+-of-\d+)$")
-_LATEST_CHECKPOINT = re.compile(rb'\bmodel_checkpoint_path:\s*"([^"\n]+)"')
-# A byte that is not ASCII, or else the separator of a Windows path.
-_ESCAPE = re.compile(rb"\\([0-3][0-7]{2})|\\\\?")
 _TEXT_GRAPH = re.compile(rb"\s*(#.*\n\s*)*(node|versions|library|meta_info_def)\s*:?\s*[{<]")
 # The tag of one of a GraphDef's fields, and then something that no text has.
 _BINARY_GRAPH = re.compile(rb"[\x0a\x12\x22].*[\x00-\x08\x0e-\x1f]", re.DOTALL)
@@ -90,18 +87,10 @@ def _files(folder: Path, *suffixes: str) -> list[Path]:
     return [x for x in shown if x.suffix.lower() in suffixes]
 
 
-def _recorded_name(record: bytes) -> str | None:
-    """Reads the name of the latest checkpoint, whose path is often one of another machine."""
-    latest = _LATEST_CHECKPOINT.search(record)
-    if latest is None:
-        return None
-    path = _ESCAPE.sub(lambda x: bytes([int(x[1], 8)]) if x[1] else b"/", latest[1])
-    return os.fsdecode(path.rpartition(b"/")[2])
-
-
 def _latest_checkpoint(folder: Path) -> Path | None:
-    record = folder / "checkpoint"
-    name = _recorded_name(record.read_bytes()) if record.is_file() else None
+    state = read_record(folder / RECORD)
+    # The recorded path is often one of another machine.
+    name = PureWindowsPath(state.model_checkpoint_path).name if state else None
     files = {x.name for x in folder.iterdir() if x.is_file()}
     if name and files & {name, f"{name}.index"} and find_checkpoint(folder / name):
         return folder / name
@@ -124,12 +113,12 @@ def find_checkpoint(path: Path) -> Path | None:
 
 def _checkpoint_files(prefix: Path) -> list[Path]:
     parts = [x for x in prefix.parent.glob("*") if checkpoint_prefix(x) == prefix]
-    return [*parts, prefix.parent / "checkpoint"]
+    return [*parts, prefix.parent / RECORD]
 
 
 def list_files(path: Path) -> list[Path]:
     """Returns the files that may belong to the model or the weights at `path`."""
-    files = [path]
+    files = [path, *filter(None, [find_saved(path)])]
     folder = path.parent if path.name in _SAVED_MODEL_FILES else path
     if _is_unpacked_keras(folder) or any((folder / x).is_file() for x in _SAVED_MODEL_FILES):
         files += _files(folder, ".pb", ".pbtxt", ".json", ".h5")
@@ -204,7 +193,7 @@ def detect(path: Path | Borrowed) -> ModelFile | None:
         return ModelFile(Format.GRAPH, path, checkpoint_prefix(path))
     if _beside(path, ".meta").is_file():
         return _with_graph(path)
-    if path.name == "checkpoint" and path.is_file():
+    if path.name == RECORD and path.is_file():
         return _detect_folder(path.parent)
     if prefix := find_checkpoint(path):
         return _with_graph(prefix)

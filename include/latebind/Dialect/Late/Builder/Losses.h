@@ -14,6 +14,13 @@ Tensor weightedCrossEntropy(Tensor logits, Tensor labels,
                             Tensor positiveWeight);
 Tensor logPoissonLoss(Tensor logits, Tensor counts, bool isFull = false);
 
+/// Half the square of an error up to `delta`, and a straight line from there.
+Tensor huberLoss(Tensor predictions, Tensor labels, Tensor delta);
+/// The labels are 0 or 1.
+Tensor hingeLoss(Tensor logits, Tensor labels);
+/// The cross entropy of probabilities, which `epsilon` keeps finite.
+Tensor logLoss(Tensor predictions, Tensor labels, Tensor epsilon);
+
 /// Half the sum of the squares of all the elements.
 Tensor l2Loss(Tensor x);
 

@@ -32,6 +32,19 @@ Tensors adadeltaStep(Tensor x, Tensor gradient, Tensor meanSquare,
                      Tensor meanSquareStep, Tensor rate, Tensor decay,
                      Tensor epsilon);
 
+/// A step of descent, after which the two penalties shrink `x` toward zero.
+Tensors proximalDescentStep(Tensor x, Tensor gradient, Tensor rate, Tensor l1,
+                            Tensor l2);
+
+Tensors proximalAdagradStep(Tensor x, Tensor gradient, Tensor sumOfSquares,
+                            Tensor rate, Tensor l1, Tensor l2);
+
+/// Follows the regularized leader. `l2` damps the steps, while `shrinkage` is a
+/// penalty on the size of `x` whose gradient stays out of `sumOfSquares`.
+Tensors ftrlStep(Tensor x, Tensor gradient, Tensor sumOfSquares, Tensor linear,
+                 Tensor rate, Tensor ratePower, Tensor l1, Tensor l2,
+                 Tensor shrinkage, Tensor beta);
+
 } // namespace latebind::graph
 
 #endif // LATEBIND_DIALECT_LATE_BUILDER_OPTIMIZERS_H

@@ -1,0 +1,1 @@
+"""What TensorFlow 1 trains with: optimizers, schedules, losses and checkpoints."""
