@@ -45,6 +45,9 @@ def observe(path, case, tf):
 
 def record(path):
     os.environ["TF_ENABLE_ONEDNN_OPTS"] = "0"
+    if is_v1(path):
+        # Only the old Keras has tf.layers and the RNN cells.
+        os.environ["TF_USE_LEGACY_KERAS"] = "1"
     tf = importlib.import_module("tensorflow.compat.v1" if is_v1(path) else "tensorflow")
     if is_v1(path):
         tf.disable_v2_behavior()

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from ...._core.weights import read_arrays
 from ...options import Options
+from ...._core.checkpoints import find_saved
 from ..detect import Format, ModelFile, find_checkpoint, has_keras_weights
 from ..model import LoadedModel
 from . import checkpoint
@@ -29,7 +30,7 @@ def load(file: ModelFile, options: Options) -> LoadedModel:
     weights = options.weights
     if weights is None:
         return _load_format(file, options, None)
-    prefix = find_checkpoint(weights)
+    prefix = None if find_saved(weights) else find_checkpoint(weights)
     # A format's own kind of weights goes through its own loader, and any other by name.
     if prefix and file.format is not Format.KERAS:
         return _load_format(file, options, prefix)
