@@ -55,8 +55,8 @@ def test_what_is_not_supported_says_so():
     for module in (tf, tf.nn, v1, v1.math):
         with pytest.raises(AttributeError, match="does not support.*GradientTape"):
             module.GradientTape  # noqa: B018
-    with pytest.raises(NotImplementedError, match="constraint"):
-        tf.Variable(1.0, constraint=abs)
+    with pytest.raises(NotImplementedError, match="caching_device"):
+        tf.Variable(1.0, caching_device="/cpu:0")
     with pytest.raises(TypeError, match="does not support the dtype string"):
         tf.constant("text")
 

@@ -11,7 +11,7 @@ from . import nest
 from .convert import to_graph
 from .emit import find_graph
 from .function import ConcreteFunction, Function
-from .graph import CallFrame, Graph, Input, Node, VariableNode, find_live
+from .graph import CallFrame, Graph, Input, Node, VariableNode, find_live, in_running_order
 from .module import Module
 from .naming import Names
 from .places import Place, user_place
@@ -66,7 +66,7 @@ class EntryGraph:
     def __post_init__(self) -> None:
         roots: list[GraphTensor | Node] = [*self.outputs.values(), *self.updates]
         self.live = find_live(roots, self.inputs.values(), declarations=True)
-        self.nodes = sorted(self.live, key=lambda node: node.index)
+        self.nodes = in_running_order(self.live)
         for node in self.nodes:
             if isinstance(node, Input):
                 raise ValueError(

@@ -421,3 +421,18 @@ def find_live(
             if declarations and item.declaration:
                 pending.append(item.declaration)
     return live
+
+
+def in_running_order(live: Iterable[Node]) -> list[Node]:
+    """Returns the nodes as they were made, but with those that need a `Barrier` after the rest."""
+    nodes, late = sorted(live, key=lambda node: node.index), set[Node | None]()
+    for node in nodes:
+        needed = [*(x.node for x in node.operands), *node.control_inputs, node.declaration]
+        inner = [x for region in node.regions for x in region.nodes]
+        if isinstance(node, Barrier) or not late.isdisjoint([*needed, *inner]):
+            late.add(node)
+    # A branch or a loop moves as a whole.
+    for node in reversed(nodes):
+        if node in late:
+            late.update(x for region in node.regions for x in region.nodes)
+    return sorted(nodes, key=late.__contains__)

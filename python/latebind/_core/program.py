@@ -26,6 +26,7 @@ from .graph import (
     Read,
     VariableNode,
     find_live,
+    in_running_order,
     state,
 )
 from .locks import updating
@@ -71,7 +72,7 @@ class Program:
     ) -> None:
         self.feeds, self.outputs, self.targets = feeds, outputs, targets
         self.live = find_live([*outputs, *targets], feeds)
-        nodes = sorted(self.live, key=lambda node: node.index)
+        nodes = in_running_order(self.live)
         self.regions = {region for node in nodes for region in node.regions}
         self.outermost = [node for node in nodes if node.block not in self.regions]
         given = set(feeds)

@@ -70,3 +70,14 @@ class IndexedSlices(Composite, Operators):
 
     def __repr__(self) -> str:
         return "IndexedSlices(values={}, indices={}, dense_shape={})".format(*self.parts)
+
+
+def stored_values(x: TensorLike) -> TensorLike:
+    """Returns the rows that slices have, and anything else as it is."""
+    return x.values if isinstance(x, IndexedSlices) else x
+
+
+def with_stored_values(x: TensorLike, values: Tensor) -> Any:
+    """Undoes `stored_values`, with other values."""
+    is_sparse = isinstance(x, IndexedSlices)
+    return IndexedSlices(values, x.indices, x.dense_shape) if is_sparse else values

@@ -105,11 +105,12 @@ class _EntryWriter(NodeWriter):
         self.bodies = [_Body()]
         # The scope that is open, as the compiler will see it.
         self.scope_prefix, self.reuse = "", Reuse.off
+        self.positions = {node: position for position, node in enumerate(entry.nodes)}
         self.last_use: dict[Source, float] = {}
         for node in entry.nodes:
             sources: list[Source] = [*node.operands, *filter(None, [node.declaration])]
             for source in sources:
-                self.last_use[source] = node.index
+                self.last_use[source] = self.positions[node]
         self.last_use.update(dict.fromkeys(entry.outputs.values(), math.inf))
 
     def write(self) -> None:
@@ -119,7 +120,7 @@ class _EntryWriter(NodeWriter):
             self.define(
                 [tensor], [self.out.input(name, tensor.dtype, tensor.dims, tensor.op.place)]
             )
-        self.write_block(entry.graph.body)
+        self.write_nodes([node for node in entry.nodes if node.block is entry.graph.body], 0)
         self.out.end_entry([(name, self.values[x]) for name, x in entry.outputs.items()])
 
     # Layers
@@ -160,7 +161,7 @@ class _EntryWriter(NodeWriter):
         sources: list[Source] = []
         for node in nodes:
             sources += [node] if isinstance(node, Declare) else node.outputs
-        return [s for s in sources if self.last_use.get(s, -1) > nodes[-1].index]
+        return [s for s in sources if self.last_use.get(s, -1) > self.positions[nodes[-1]]]
 
     def _write_body(self, nodes: Sequence[Node], depth: int) -> list[Value]:
         self.write_nodes(nodes, depth)

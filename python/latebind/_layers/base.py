@@ -8,7 +8,7 @@ from typing import Any
 from .._core import dtypes, nest
 from .._core.convert import invalid, own_dtype, to_tensor
 from .._core.emit import find_graph
-from .._core.graph import Graph, scope_prefix, state
+from .._core.graph import scope_prefix, state
 from .._core.scopes import (
     REGULARIZATION_LOSSES,
     VariableScope,
@@ -19,7 +19,6 @@ from .._core.scopes import (
 from .._core.session import get_default_graph
 from .._core.shapes import TensorShape
 from .._core.tensor import Tensor, TensorLike
-from .._core.unique import UniqueNames
 from .._core.variable import Variable
 from .._ops import arithmetic, initializers, nn, regularizers, shaping
 from .._ops.graphs import GraphKeys
@@ -88,15 +87,11 @@ def known_size(shape: TensorShape, axis: int, layer: "Layer") -> Any:
     return size
 
 
-class _LayerNames(UniqueNames):
-    """The names that the layers of one graph have taken."""
-
-    @classmethod
-    def of(cls, graph: Graph) -> UniqueNames:
-        held = graph.get_collection_ref(cls)
-        if not held:
-            held.append(cls())
-        return held[0]  # type: ignore[no-any-return]
+def _number(name: str) -> str:
+    """Counts the layers of one kind in the graph, from 1. Their scopes are numbered apart."""
+    taken = get_default_graph().get_collection_ref((Layer, name))
+    taken.append(f"{name}_{len(taken) + 1}")
+    return taken[-1]  # type: ignore[no-any-return]
 
 
 def _snake_case(name: str) -> str:
@@ -125,7 +120,7 @@ class Layer:
         self.activity_regularizer = _as_regularizer(activity_regularizer)
         given = name.name if isinstance(name, VariableScope) else name
         self._base_name = given or _snake_case(type(self).__name__)
-        self.name = given or _LayerNames.of(get_default_graph()).claim(self._base_name)
+        self.name = given or _number(self._base_name)
         self.losses: list[Tensor] = []
         self.updates: list[Any] = []
         self._variables: dict[Variable, None] = {}

@@ -4,6 +4,7 @@ import operator
 from collections.abc import Callable, Iterable
 from typing import Any, ClassVar
 
+from .._core.convert import invalid
 from .._core.shapes import TensorShape
 from .._core.tensor import Tensor
 from .._ops import convolution, pooling, shaping, transposed
@@ -101,6 +102,8 @@ class _Conv(_Convolution):
         x, padding = self._pad_causally(inputs)
         convolve = (convolution.conv1d, convolution.conv2d, convolution.conv3d)[self.rank - 1]
         y = convolve(x, self.kernel, self.strides, padding, self._layout, self.dilation_rate)
+        if 0 in y.shape.as_list()[1:]:
+            raise invalid(f"the window of '{self.name}' is larger than its input, {inputs.shape}")
         return self._finish(y, self._layout)
 
 

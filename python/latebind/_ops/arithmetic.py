@@ -10,6 +10,7 @@ from .._core import dtypes
 from .._core.convert import invalid, own_dtype, static_value, to_matching, to_tensor
 from .._core.emit import emit, op
 from .._core.graph import state
+from .._core.slices import stored_values, with_stored_values
 from .._core.tensor import Tensor, TensorLike
 from . import logic
 
@@ -237,8 +238,9 @@ def scalar_mul(scalar: TensorLike, x: TensorLike, name: str | None = None) -> Te
 @op("clip_by_value")
 def clip_by_value(
     t: TensorLike, clip_value_min: TensorLike, clip_value_max: TensorLike, name: str | None = None
-) -> Tensor:
-    return maximum(minimum(to_tensor(t), clip_value_max), clip_value_min)
+) -> Any:
+    below = minimum(to_tensor(stored_values(t)), clip_value_max)
+    return with_stored_values(t, maximum(below, clip_value_min))
 
 
 @op("Softplus")

@@ -12,6 +12,7 @@ from .._core.convert import (
     to_tensor,
 )
 from .._core.emit import emit, emit_all, op
+from .._core.slices import stored_values, with_stored_values
 from .._core.tensor import Tensor, TensorLike
 from . import arithmetic, creation, reductions, shaping
 
@@ -176,14 +177,15 @@ def l2_normalize(
 @op("clip_by_norm")
 def clip_by_norm(
     t: TensorLike, clip_norm: TensorLike, axes: TensorLike = None, name: str | None = None
-) -> Tensor:
-    x, limit = to_matching(to_tensor(t), clip_norm)
-    return emit("clip_by_norm", x, reductions.static_axes(axes), limit)
+) -> Any:
+    x, limit = to_matching(to_tensor(stored_values(t)), clip_norm)
+    return with_stored_values(t, emit("clip_by_norm", x, reductions.static_axes(axes), limit))
 
 
 @op("global_norm")
 def global_norm(t_list: Sequence[TensorLike], name: str | None = None) -> Tensor:
-    tensors = to_matching(*[x for x in t_list if x is not None])
+    """As in TensorFlow, a row that `IndexedSlices` have twice counts as two rows."""
+    tensors = to_matching(*[stored_values(x) for x in t_list if x is not None])
     if not tensors:
         raise ValueError("global_norm takes a list of at least one tensor")
     return emit("global_norm", tensors)
@@ -195,8 +197,10 @@ def clip_by_global_norm(
     clip_norm: TensorLike,
     use_norm: TensorLike = None,
     name: str | None = None,
-) -> tuple[list[Tensor | None], Tensor]:
+) -> tuple[list[Any], Tensor]:
+    t_list = list(t_list)
     total = global_norm(t_list) if use_norm is None else to_tensor(use_norm)
-    _, limit, *tensors = to_matching(total, clip_norm, *[x for x in t_list if x is not None])
+    given = [stored_values(x) for x in t_list if x is not None]
+    _, limit, *tensors = to_matching(total, clip_norm, *given)
     clipped = iter(emit_all("clip_by_global_norm", tensors, total, limit) if tensors else ())
-    return [None if x is None else next(clipped) for x in t_list], total
+    return [None if x is None else with_stored_values(x, next(clipped)) for x in t_list], total

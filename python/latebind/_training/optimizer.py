@@ -10,7 +10,7 @@ from .._core.errors import located
 from .._core.graph import Barrier, Node, name_scope, state
 from .._core.locks import updating
 from .._core.places import user_place
-from .._core.slices import IndexedSlices
+from .._core.slices import IndexedSlices, stored_values, with_stored_values
 from .._core.tensor import Tensor, TensorLike
 from .._core.variable import Variable
 from .._ops import gradients, graphs, masking, segments, shaping
@@ -34,7 +34,7 @@ def _to_gradient(given: TensorLike, variable: Variable) -> Gradient:
     if not isinstance(variable, Variable):
         raise TypeError(f"an optimizer updates variables, not {variable!r}")
     is_sparse = isinstance(given, IndexedSlices)
-    values = to_tensor(given.values if is_sparse else given, variable.dtype)
+    values = to_tensor(stored_values(given), variable.dtype)
     shape = [None, *variable.shape.as_list()[1:]] if is_sparse else variable.shape
     if not values.shape.is_compatible_with(shape):
         raise invalid(
@@ -47,7 +47,7 @@ def _to_gradient(given: TensorLike, variable: Variable) -> Gradient:
         )
     if not values.shape.is_fully_defined():
         values = shaping.ensure_shape(values, shape)
-    return IndexedSlices(values, given.indices, given.dense_shape) if is_sparse else values
+    return with_stored_values(given, values)  # type: ignore[no-any-return]
 
 
 @contextlib.contextmanager

@@ -132,7 +132,9 @@ Tensor graph::mulNoNan(Tensor lhs, Tensor rhs) {
 }
 
 Tensor graph::divNoNan(Tensor lhs, Tensor rhs) {
-  return select(equal(rhs, 0), 0, lhs / rhs);
+  // A division by zero would spoil the gradient, though its result is unused.
+  Tensor isZero = equal(rhs, 0);
+  return select(isZero, 0, lhs / select(isZero, 1, rhs));
 }
 
 Tensor graph::xLogY(Tensor x, Tensor y) { return mulNoNan(log(y), x); }
