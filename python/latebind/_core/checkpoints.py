@@ -54,14 +54,17 @@ def saved_file(prefix: PathLike) -> Path:
     return Path(f"{os.fspath(prefix)}.safetensors")
 
 
-def find_saved(path: Path) -> Path | None:
-    """Returns the file of Latebind's checkpoint that `path` is the prefix or the folder of."""
-    if path.is_dir():
-        state = read_record(path / RECORD)
-        path = path / state.model_checkpoint_path if state else path
-    file, index = saved_file(path), Path(f"{path}.index")
-    if os.path.exists(path) or not os.path.isfile(file):
+def find_at_prefix(prefix: PathLike) -> Path | None:
+    """Returns the file of Latebind's checkpoint. A prefix may end in a slash."""
+    file, index = saved_file(prefix), f"{os.fspath(prefix)}.index"
+    if os.path.isfile(prefix) or not os.path.isfile(file):
         return None
     # A program that has moved between TensorFlow and Latebind leaves both.
-    is_stale = index.is_file() and index.stat().st_mtime > file.stat().st_mtime
+    is_stale = os.path.isfile(index) and os.path.getmtime(index) > os.path.getmtime(file)
     return None if is_stale else file
+
+
+def find_saved(path: Path) -> Path | None:
+    """Also takes a folder, for the checkpoint that it records as the latest."""
+    state = read_record(path / RECORD) if os.path.isdir(path) else None
+    return find_at_prefix(os.path.join(path, state.model_checkpoint_path) if state else path)

@@ -367,6 +367,20 @@ class Variable(HasValue, Operators):
     def sparse_read(self, indices: TensorLike, name: str | None = None) -> Tensor:
         return find_op("gather")(self, indices, name=name)
 
+    def _scatter(self, verb: str, delta: Any, name: str | None) -> Any:
+        if not hasattr(delta, "indices"):
+            raise TypeError(f"scatter_{verb} takes IndexedSlices, not {delta!r}")
+        return find_op(f"scatter_{verb}")(self, delta.indices, delta.values, name=name)
+
+    def scatter_update(self, sparse_delta: Any, use_locking: bool = False, name: Any = None) -> Any:
+        return self._scatter("update", sparse_delta, name)
+
+    def scatter_add(self, sparse_delta: Any, use_locking: bool = False, name: Any = None) -> Any:
+        return self._scatter("add", sparse_delta, name)
+
+    def scatter_sub(self, sparse_delta: Any, use_locking: bool = False, name: Any = None) -> Any:
+        return self._scatter("sub", sparse_delta, name)
+
     def scatter_nd_update(self, indices: TensorLike, updates: TensorLike, name: Any = None) -> Any:
         return find_op("scatter_nd_update")(self, indices, updates, name=name)
 

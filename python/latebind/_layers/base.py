@@ -1,5 +1,6 @@
 """What all layers share: a scope of their own, and variables that the first call makes."""
 
+import copy
 import inspect
 import re
 from collections.abc import Callable, Sequence
@@ -16,12 +17,12 @@ from .._core.scopes import (
     get_variable,
     variable_scope,
 )
-from .._core.session import get_default_graph
+from .._core.session import GraphV1, get_default_graph
 from .._core.shapes import TensorShape
 from .._core.tensor import Tensor, TensorLike
 from .._core.variable import Variable
 from .._ops import arithmetic, initializers, nn, regularizers, shaping
-from .._ops.graphs import GraphKeys
+from .._ops.graphs import GraphKeys, placeholder
 
 Function = Callable[[Any], Any]
 
@@ -184,6 +185,14 @@ class Layer:
 
     def apply(self, inputs: Any, *args: Any, **kwargs: Any) -> Any:
         return self(inputs, *args, **kwargs)
+
+    def compute_output_shape(self, input_shape: Any) -> Any:
+        """Calls a copy of the layer in a graph of its own."""
+        twin = copy.copy(self)
+        with GraphV1().as_default():
+            Layer.__init__(twin, name=self.name, dtype=self.dtype)
+            outputs = twin(placeholder(self.dtype or dtypes.float32, input_shape))
+        return nest.map_structure(lambda y: y.shape, outputs)
 
     def _build_for(self, inputs: Any) -> None:
         if self.dtype is None and (dtype := own_dtype(nest.flatten(inputs))):

@@ -9,6 +9,7 @@ from .._core.scopes import variable_scope
 from .._core.tensor import Tensor, TensorLike
 from .._ops import arithmetic, control_flow, creation, logic, reductions, shaping, sorting
 from .._ops.tensor_array import TensorArray
+from .._ops.tensor_list import static_shape
 from .cells import require_cell, zeros_of_size
 
 
@@ -89,11 +90,15 @@ def dynamic_rnn(
             [TensorArray(x.dtype, steps).unstack(x) for x in tensors]
             for tensors in (sequences, nest.flatten(blank))
         )
+        shapes = [x.shape for x in nest.flatten(blank)]
 
         def turn(time: Tensor, results: list[TensorArray], state: Any) -> Any:
             now = nest.pack_sequence_as(inputs, [source.read(time) for source in sources])
             output, state = _step(cell, now, state, time, lengths)
-            pairs = zip(results, nest.flatten(output), strict=True)
+            pairs = list(zip(results, nest.flatten(output), strict=True))
+            # The state may tell the size of the batch where the inputs do not.
+            for number, (_, y) in enumerate(pairs):
+                shapes[number] = shapes[number].merge_with([None, *static_shape(y.shape)])
             return time + 1, [result.write(time, y) for result, y in pairs], state
 
         end = steps if lengths is None else arithmetic.minimum(steps, reductions.reduce_max(lengths))
@@ -101,8 +106,8 @@ def dynamic_rnn(
             lambda time, *_: time < end, turn, (0, results, start)
         )
         outputs = [
-            shaping.ensure_shape(result.stack(), like.shape)
-            for result, like in zip(results, nest.flatten(blank), strict=True)
+            shaping.ensure_shape(result.stack(), shape)
+            for result, shape in zip(results, shapes, strict=True)
         ]
         outputs = outputs if time_major else [*map(_swap_time_and_batch, outputs)]
         return nest.pack_sequence_as(blank, outputs), last

@@ -170,7 +170,6 @@ softmax, log_softmax = (
     _adapt(function, "logits axis name dim", dim="axis")
     for function in (nn.softmax, nn.log_softmax)
 )
-moments = _adapt(nn.moments, "x axes shift name keep_dims keepdims", keep_dims="keepdims")
 norm = _adapt(linalg.norm, "tensor ord axis keepdims name keep_dims", keep_dims="keepdims")
 expand_dims = _adapt(shaping.expand_dims, "input axis name dim", dim="axis")
 squeeze = _adapt(shaping.squeeze, "input axis name squeeze_dims", squeeze_dims="axis")
@@ -306,6 +305,17 @@ def embedding_lookup_sparse(
 ) -> Tensor:
     ids = sp_ids.with_values(_joined_ids(params, sp_ids.values, partition_strategy))
     return sparse.embedding_lookup_sparse(params, ids, sp_weights, combiner, max_norm, name)
+
+
+def _moments(name: str = "moments", keepdims: bool = False, **rest: Any) -> tuple[Tensor, Tensor]:
+    """The results have TensorFlow's names, after which checkpoints name their moving averages."""
+    with graph.name_scope(name):
+        mean, variance = nn.moments(keepdims=keepdims, **rest)
+        names = ("mean", "variance") if keepdims else ("Squeeze", "Squeeze")
+        return shaping.identity(mean, names[0]), shaping.identity(variance, names[1])
+
+
+moments = _adapt(_moments, "x axes shift name keep_dims keepdims", keep_dims="keepdims")
 
 
 def _sampled_loss(function: Callable[..., Any], last: str) -> Callable[..., Any]:

@@ -9,7 +9,7 @@ import numpy as np
 
 from .._core import dtypes
 from .._core.arrays import Array
-from .._core.checkpoints import RECORD, CheckpointState, find_saved, read_record
+from .._core.checkpoints import RECORD, CheckpointState, find_at_prefix, read_record
 from .._core.errors import NotFoundError
 from .._core.files import PathLike
 from .._core.scopes import shared_variables
@@ -21,10 +21,17 @@ from .._import.weights import read_named
 from .._weights import fit_array
 
 
+def _locate(prefix: PathLike) -> Path | None:
+    """Returns what `read_named` takes. Any file of named weights will do, but no folder."""
+    path = Path(prefix)
+    if path.suffix in (".safetensors", ".npz") and path.is_file():
+        return path
+    is_folder = path.is_dir() and not os.path.isfile(f"{os.fspath(prefix)}.index")
+    return find_at_prefix(prefix) or (None if is_folder else find_checkpoint(path))
+
+
 def checkpoint_exists(checkpoint_prefix: PathLike) -> bool:
-    path = Path(checkpoint_prefix)
-    is_weights_file = path.suffix in (".safetensors", ".npz") and path.is_file()
-    return is_weights_file or not path.is_dir() and bool(find_saved(path) or find_checkpoint(path))
+    return _locate(checkpoint_prefix) is not None
 
 
 def get_checkpoint_state(
@@ -45,10 +52,9 @@ def latest_checkpoint(checkpoint_dir: PathLike, latest_filename: str | None = No
 
 class CheckpointReader:
     def __init__(self, filepattern: PathLike) -> None:
-        self._path = Path(filepattern)
-        if not checkpoint_exists(filepattern):
-            raise NotFoundError(None, None, f"there is no checkpoint '{self._path}'")
-        self._arrays = read_named(self._path)
+        if (path := _locate(filepattern)) is None:
+            raise NotFoundError(None, None, f"there is no checkpoint '{filepattern}'")
+        self._path, self._arrays = path, read_named(path)
 
     def has_tensor(self, tensor_str: str) -> bool:
         return tensor_str in self._arrays

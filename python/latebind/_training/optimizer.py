@@ -20,6 +20,13 @@ from .slots import create_slot, graph_of
 Gradient = Tensor | IndexedSlices
 
 
+class AggregationMethod:
+    """How TensorFlow would sum gradients. Here it changes nothing."""
+
+    ADD_N, EXPERIMENTAL_TREE, EXPERIMENTAL_ACCUMULATE_N = range(3)
+    DEFAULT = ADD_N
+
+
 def _refuse_all_unconnected(pairs: Sequence[tuple[Any, Variable]]) -> None:
     if all(gradient is None for gradient, _ in pairs):
         names = ", ".join(f"'{variable.name}'" for _, variable in pairs)

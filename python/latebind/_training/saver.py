@@ -42,10 +42,8 @@ def update_checkpoint_state(
     latest_filename: str | None = None,
 ) -> None:
     """The record's paths are relative, so that the folder can be moved."""
-    latest, *listed = (
-        os.path.relpath(path, save_dir)
-        for path in (model_checkpoint_path, *(all_model_checkpoint_paths or ()))
-    )
+    paths = map(os.fspath, (model_checkpoint_path, *(all_model_checkpoint_paths or ())))
+    latest, *listed = (os.path.relpath(x, save_dir) + os.sep * x.endswith(os.sep) for x in paths)
     listed += [latest] * (listed[-1:] != [latest])
     write_record(Path(save_dir, latest_filename or RECORD), CheckpointState(latest, listed))
 

@@ -186,6 +186,7 @@ from .._ops.variables import (
     scatter_sub as scatter_sub,
     scatter_update as scatter_update,
 )
+from .._training.optimizer import AggregationMethod as AggregationMethod
 
 Variable = _scopes.VariableV1
 Graph = _session.GraphV1
