@@ -42,6 +42,26 @@ def test_two_updates_of_one_variable_both_count(session):
     assert session.run(w) == 2.0
 
 
+def test_a_sparse_update_writes_only_its_rows_and_spoils_nothing_else(session):
+    table, ids = tf.Variable(np.zeros((4, 1), "float32")), tf.placeholder(tf.int32, [None])
+    update = tf.train.GradientDescentOptimizer(1.0).minimize(tf.gather(table, ids))
+    with tf.control_dependencies([update]):
+        after = tf.reduce_sum(table)
+    session.run(table.initializer)
+    session.run(update, {ids: [1, 1]})
+    held, earlier = session.values.get(table), session.run([table, tf.identity(table)])
+    session.run(update, {ids: [3]})
+    assert session.values.get(table) is held
+    assert np.ravel(earlier).tolist() == [0, -2, 0, 0] * 2
+    for bad in (4, -1):
+        with pytest.raises(tf.errors.InvalidArgumentError, match="tf.gather"):
+            session.run(update, {ids: [0, bad]})
+    assert session.run(table).ravel().tolist() == [0, -2, 0, -1]
+    assert session.run(after, {ids: [0]}) == -4
+    session.run(table.initializer)
+    assert not session.run(table).any()
+
+
 def test_a_library_trains_as_the_session_does(session, tmp_path):
     ids, y = tf.placeholder(tf.int32, [None, None], "ids"), tf.placeholder(tf.float32, [None], "y")
     with tf.variable_scope("net", initializer=seeded, regularizer=tf.keras.regularizers.l2()):

@@ -180,6 +180,19 @@ class Assign(VariableNode):
     """Stores its input in a variable, and gives the value stored."""
 
 
+class AssignRows(Assign):
+    """Stores a value that is the old one but for some rows. Nothing uses its output.
+
+    Its input is computed from `indices` and `rows`, which a session may write in place instead.
+    """
+
+    def __init__(
+        self, variable: Variable, value: GraphTensor, indices: GraphTensor, rows: GraphTensor
+    ) -> None:
+        super().__init__(variable, [value])
+        self.indices, self.rows = indices, rows
+
+
 class Initialize(VariableNode):
     """Has a session give a variable its initial value."""
 

@@ -6,6 +6,7 @@ are among its results, so the code stays valid whatever is assigned.
 
 from __future__ import annotations
 
+import collections
 import contextlib
 import functools
 import itertools
@@ -17,6 +18,7 @@ from .calls import as_list, of_one
 from .errors import CompileError, InvalidArgumentError
 from .graph import (
     Assign,
+    AssignRows,
     Constant,
     EveryRead,
     Gradient,
@@ -54,6 +56,11 @@ class Store:
     def put(self, variable: Variable, value: Array) -> None:
         variable.store(value)
 
+    def put_rows(self, variable: Variable, indices: Array, rows: Array) -> None:
+        value = self.get(variable).copy()
+        value[indices] = rows
+        self.put(variable, value)
+
 
 _OWN_VALUES = Store()
 
@@ -85,6 +92,7 @@ class Program:
         accesses = [node for node in nodes if isinstance(node, Read | Assign)]
         self.assignments = [node for node in accesses if isinstance(node, Assign)]
         self.assigned = list(dict.fromkeys(node.variable for node in self.assignments))
+        self.row_updates = self._find_row_updates(accesses)
         self.initialized = [node.variable for node in nodes if isinstance(node, Initialize)]
         self.unfed = [node for node in nodes if isinstance(node, Input)]
         self.gradients = [node for node in nodes if isinstance(node, Gradient)]
@@ -107,6 +115,18 @@ class Program:
         self._needs_static_shapes = False
         self._codes: dict[tuple[Dims, ...], Instance] = {}
 
+    def _find_row_updates(self, accesses: Sequence[VariableNode]) -> dict[Variable, AssignRows]:
+        """Returns the updates that can wait until the code has run, and so spare it a copy."""
+        last = {node.variable: node for node in accesses}
+        counts = collections.Counter(node.variable for node in self.assignments)
+        return {
+            variable: node
+            for variable, node in last.items()
+            if isinstance(node, AssignRows)
+            and counts[variable] == 1
+            and node.block not in self.regions
+        }
+
     def run(self, feeds: Sequence[Array], store: Store = _OWN_VALUES) -> list[Array]:
         if self._is_empty:
             return []
@@ -117,8 +137,12 @@ class Program:
         constants = [node.value for node in self.constants]
         with updating if self.assigned else contextlib.nullcontext():
             results = list(code(*feeds, *map(store.get, self.read), *constants).values())
-            for variable, value in zip(self.assigned, results[count:], strict=True):
-                store.put(variable, value)
+            changes = iter(results[count:])
+            for variable in self.assigned:
+                if variable in self.row_updates:
+                    store.put_rows(variable, next(changes), next(changes))
+                else:
+                    store.put(variable, next(changes))
         return results[:count]
 
     @functools.cached_property
@@ -211,7 +235,10 @@ class _ProgramWriter(NodeWriter):
                 self._add_reference(node.variable)
 
         self.write_nodes(program.outermost, 0)
-        results = [*self.use(program.outputs), *map(self._read, program.assigned)]
+        results = self.use(program.outputs)
+        for variable in program.assigned:
+            update = program.row_updates.get(variable)
+            results += self.use([update.indices, update.rows]) if update else [self._read(variable)]
         self.out.end_entry([("", result) for result in results])
 
     def write_constant(self, node: Constant) -> None:

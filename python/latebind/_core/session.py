@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import weakref
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, Self
 
@@ -44,6 +45,8 @@ class Values(Store):
 
     def __init__(self) -> None:
         self.arrays: dict[Variable, Array] = {}
+        # The arrays that nothing else holds. Another may be a constant of the graph too.
+        self._private = weakref.WeakValueDictionary[Variable, Array]()
 
     def get(self, variable: Variable) -> Array:
         if variable.graph is None:
@@ -66,6 +69,13 @@ class Values(Store):
         else:
             self.arrays[variable] = value
             variable.graph.has_initialized_session = True
+
+    def put_rows(self, variable: Variable, indices: Array, rows: Array) -> None:
+        if (value := self.get(variable)) is self._private.get(variable):
+            value[indices] = rows
+        else:
+            super().put_rows(variable, indices, rows)
+            self._private[variable] = self.get(variable)
 
     def initialize(self, variables: Iterable[Variable], feeds: Mapping[GraphTensor, Array]) -> None:
         """Goes in the order of creation. A random op draws once, whatever starts from it."""
@@ -267,6 +277,10 @@ class _Overlay(Store):
 
     def put(self, variable: Variable, value: Array) -> None:
         self.values.put(variable, value)
+
+    def put_rows(self, variable: Variable, indices: Array, rows: Array) -> None:
+        store = super() if variable in self.fed else self.values
+        store.put_rows(variable, indices, rows)
 
 
 class InteractiveSession(Session):

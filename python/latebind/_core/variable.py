@@ -14,7 +14,7 @@ from .convert import find_dim, literal_value, to_graph, to_index, to_tensor, to_
 from .dtypes import DType
 from .emit import Defaults, emit, op as public_op
 from .errors import FailedPreconditionError, OperatorNotAllowedInGraphError, located, refuse
-from .graph import Assign, Declare, EveryRead, Graph, Initialize, Node, Read, find_live, state
+from .graph import Assign, AssignRows, Declare, EveryRead, Graph, Initialize, Node, Read, find_live, state
 from .keys import SharedStreams
 from .locks import updating
 from .operators import Operators, find_op
@@ -317,6 +317,15 @@ class Variable(HasValue, Operators):
         assert isinstance(tensor, EagerTensor)
         self.store(tensor.array)
         return tensor
+
+    def replace_rows(self, indices: Tensor, rows: Tensor) -> Node | None:
+        """Returns the op of a Graph. Some other op must have checked that the rows exist."""
+        value, graph = emit("scatter_rows", self.read_value(), indices, rows, None), self.graph
+        if graph is None:
+            return self.assign(value, read_value=False)  # type: ignore[no-any-return]
+        node = AssignRows(self, *(to_graph(graph, x) for x in (self._check(value), indices, rows)))
+        self._add(graph, node)
+        return node
 
     def _assigned(self, value: Tensor, read_value: bool) -> Any:
         """A session runs an assignment only for its result. Elsewhere, reads come after it."""

@@ -9,7 +9,7 @@ from .._core.graph import Graph, Node
 from .._core.slices import IndexedSlices
 from .._core.tensor import Tensor, TensorLike
 from .._core.variable import Variable
-from .._ops import arithmetic, creation, graphs, indexing, scatter, shaping
+from .._ops import arithmetic, creation, graphs, indexing, masking, scatter, segments, shaping
 from .optimizer import Optimizer, as_ops
 from .slots import creating_beside
 
@@ -66,14 +66,14 @@ class _BuiltinOptimizer(Optimizer):
         values = self._step_from([variable.read_value() for variable in variables], grad)
         return [variable.assign(value) for variable, value in zip(variables, values, strict=True)]
 
-    def _apply_sparse(self, grad: IndexedSlices, var: Variable) -> Any:
+    def _apply_sparse_duplicate_indices(self, grad: IndexedSlices, var: Variable) -> Any:
+        """A row that is read twice is updated twice alike, so no size depends on the indices."""
+        indices, groups = grad.indices, masking.unique(grad.indices).idx
+        sums = segments.unsorted_segment_sum(grad.values, groups, shaping.size_of(indices, 0))
         variables = self._with_slots(var)
-        tables = [variable.read_value() for variable in variables]
-        rows = self._step_from([indexing.gather(x, grad.indices) for x in tables], grad.values)
-        return [
-            variable.assign(scatter.scatter_rows(table, grad.indices, new))
-            for variable, table, new in zip(variables, tables, rows, strict=True)
-        ]
+        old = [indexing.gather(variable, indices) for variable in variables]
+        new = self._step_from(old, indexing.gather(sums, groups))
+        return [x.replace_rows(indices, rows) for x, rows in zip(variables, new, strict=True)]
 
 
 class GradientDescentOptimizer(_BuiltinOptimizer):
@@ -83,11 +83,6 @@ class GradientDescentOptimizer(_BuiltinOptimizer):
         self, learning_rate: TensorLike, use_locking: bool = False, name: str = "GradientDescent"
     ) -> None:
         super().__init__(use_locking, name, learning_rate)
-
-    def _apply_sparse_duplicate_indices(self, grad: IndexedSlices, var: Variable) -> Any:
-        """The step is linear, so the rows need not be summed first."""
-        (change,) = self._step_from([creation.zeros([], grad.dtype)], grad.values)
-        return var.assign(scatter.scatter_rows(var, grad.indices, change, "sum"))
 
 
 class MomentumOptimizer(_BuiltinOptimizer):
