@@ -71,7 +71,8 @@ def _find_lookups(
 
 
 def _to_slices(dense: Tensor, rows: Sequence[tuple[Node, Tensor]]) -> IndexedSlices:
-    shape = shaping.shape(dense)
+    # A session would compute all of `dense` just to read its shape.
+    shape = to_tensor(dense.shape) if dense.shape.is_fully_defined() else shaping.shape(dense)
     row_shape = shaping.concat([[-1], shape[1:]], 0)
     values = [shaping.reshape(slope, row_shape) for _, slope in rows]
     indices = [shaping.reshape(gather.inputs[1], [-1]) for gather, _ in rows]
