@@ -104,6 +104,8 @@ def load_weights(model: Any, path: PathLike) -> None:
         raise ValueError("the model has no variables yet; call it once, or trace it, to build them")
     if missing := [name for name in slots if name not in arrays]:
         raise NotFoundError(None, None, explain_missing(path, missing, arrays.keys() - slots))
-    values = {name: fit_array(arrays[name], x.dtype, x.shape, name, path) for name, x in slots.items()}
+    values = {
+        name: fit_array(arrays[name], x.dtype, x.shape, name, path) for name, x in slots.items()
+    }
     for name, slot in slots.items():
         slot.put(values[name])

@@ -20,7 +20,7 @@ def blocks(page, language):
     return "".join(re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(), re.S))
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/python.md", "docs/tensorflow-programs.md"])
 def test_examples_print_what_their_comments_say(page, tmp_path):
     program = blocks(page, "python")
     (tmp_path / "example.py").write_text(program)

@@ -110,7 +110,11 @@ def test_a_saved_file_serves_as_weights(session, tmp_path):
     folder, wanted = tmp_path / 'the "run" é', session.run(entry.outputs["y"], {x: data(1, 2)})
     tf.train.Saver().save(session, folder / "other")
     prefix = tf.train.Saver().save(session, folder / "model.ckpt", 3)
-    assert sorted(os.listdir(folder)) == ["checkpoint", "model.ckpt-3.safetensors", "other.safetensors"]
+    assert sorted(os.listdir(folder)) == [
+        "checkpoint",
+        "model.ckpt-3.safetensors",
+        "other.safetensors",
+    ]
     for weights in (f"{prefix}.safetensors", prefix, folder):
         latebind.compile(tmp_path / "model.mlir", tmp_path / "lib.so", weights=weights)
         assert latebind.load(tmp_path / "lib.so")(data(1, 2))["y"] == pytest.approx(wanted)
@@ -129,6 +133,8 @@ def test_a_failed_save_or_restore_changes_nothing(session, tmp_path, monkeypatch
         path.write_bytes(b"half")
         raise OSError(28, "No space left on device")
 
+    with pytest.raises(ValueError, match="__metadata__"):
+        tf.train.Saver({"__metadata__": a}).save(session, tmp_path / "model")
     monkeypatch.setattr(saving, "write_arrays", fill_the_disk)
     for step in (None, 1):
         with pytest.raises(OSError, match="model.*No space"):

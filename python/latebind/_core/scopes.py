@@ -22,7 +22,13 @@ from .recipes import Recipe
 from .session import get_default_graph
 from .shapes import ShapeV1
 from .tensor import Tensor, TensorLike
-from .variable import GLOBAL_VARIABLES, LOCAL_VARIABLES, TRAINABLE_VARIABLES, Variable, check_constraint
+from .variable import (
+    GLOBAL_VARIABLES,
+    LOCAL_VARIABLES,
+    TRAINABLE_VARIABLES,
+    Variable,
+    check_constraint,
+)
 
 if TYPE_CHECKING:
     from .._compiler import Reuse

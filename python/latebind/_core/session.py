@@ -279,8 +279,10 @@ class _Overlay(Store):
         self.values.put(variable, value)
 
     def put_rows(self, variable: Variable, indices: Array, rows: Array) -> None:
-        store = super() if variable in self.fed else self.values
-        store.put_rows(variable, indices, rows)
+        if variable in self.fed:
+            super().put_rows(variable, indices, rows)
+        else:
+            self.values.put_rows(variable, indices, rows)
 
 
 class InteractiveSession(Session):

@@ -14,7 +14,18 @@ from .convert import find_dim, literal_value, to_graph, to_index, to_tensor, to_
 from .dtypes import DType
 from .emit import Defaults, emit, op as public_op
 from .errors import FailedPreconditionError, OperatorNotAllowedInGraphError, located, refuse
-from .graph import Assign, AssignRows, Declare, EveryRead, Graph, Initialize, Node, Read, find_live, state
+from .graph import (
+    Assign,
+    AssignRows,
+    Declare,
+    EveryRead,
+    Graph,
+    Initialize,
+    Node,
+    Read,
+    find_live,
+    state,
+)
 from .keys import SharedStreams
 from .locks import updating
 from .operators import Operators, find_op

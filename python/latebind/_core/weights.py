@@ -31,6 +31,8 @@ def _write_safetensors(arrays: Mapping[str, Array], path: Path) -> None:
     from safetensors import SafetensorError
     from safetensors.numpy import save_file
 
+    if "__metadata__" in arrays:
+        raise ValueError("a safetensors file cannot hold a variable called '__metadata__'")
     # save_file copies no array, but makes a file that only its owner can read.
     path.touch()
     mode = path.stat().st_mode

@@ -1,6 +1,5 @@
 """The dense layer, dropout and flattening."""
 
-import math
 from collections.abc import Callable
 from typing import Any
 
@@ -131,8 +130,8 @@ class Flatten(Layer):
     def call(self, inputs: Tensor) -> Tensor:
         if self._is_first and (rank := rank_of(inputs)) > 2:
             inputs = shaping.transpose(inputs, [0, *range(2, rank), 1])
-        width = -1 if inputs.ndim is None else math.prod(shaping.sizes_of(inputs)[1:])
-        return shaping.reshape(inputs, [shaping.size_of(inputs, 0), width])
+        width = inputs.shape[1:].num_elements()
+        return shaping.reshape(inputs, [shaping.size_of(inputs, 0), -1 if width is None else width])
 
 
 dense = as_function(Dense)

@@ -80,7 +80,9 @@ class BatchNormalization(Layer):
     def _normalize(self, x: Tensor, mean: TensorLike, variance: TensorLike) -> Tensor:
         parameters = [mean, variance, self.beta, self.gamma]
         if self.axis != [rank_of(x) - 1]:
-            parameters = [None if y is None else shaping.reshape(y, self._sizes) for y in parameters]
+            parameters = [
+                None if y is None else shaping.reshape(y, self._sizes) for y in parameters
+            ]
         mean, variance, offset, scale = parameters
         return nn.batch_normalization(x, mean, variance, offset, scale, self._epsilon)
 

@@ -101,7 +101,9 @@ def dynamic_rnn(
                 shapes[number] = shapes[number].merge_with([None, *static_shape(y.shape)])
             return time + 1, [result.write(time, y) for result, y in pairs], state
 
-        end = steps if lengths is None else arithmetic.minimum(steps, reductions.reduce_max(lengths))
+        end = (
+            steps if lengths is None else arithmetic.minimum(steps, reductions.reduce_max(lengths))
+        )
         _, results, last = control_flow.while_loop(
             lambda time, *_: time < end, turn, (0, results, start)
         )
@@ -162,7 +164,9 @@ def bidirectional_dynamic_rnn(
     """Returns the outputs of both directions, and the last states of both."""
 
     def run(name: str, cell: Any, x: Any, start: Any) -> tuple[Any, Any]:
-        return dynamic_rnn(cell, x, sequence_length, start, dtype, time_major=time_major, scope=name)
+        return dynamic_rnn(
+            cell, x, sequence_length, start, dtype, time_major=time_major, scope=name
+        )
 
     def reverse(x: Any) -> Any:
         return _reverse(x, sequence_length, 0 if time_major else 1)

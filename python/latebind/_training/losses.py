@@ -1,4 +1,4 @@
-"""TensorFlow 1's losses. Each weights and reduces its terms, and adds the result to a collection."""
+"""TensorFlow 1's losses. Each weights and reduces its terms, and collects the result."""
 
 import contextlib
 from collections.abc import Iterator
@@ -216,7 +216,11 @@ def mean_pairwise_squared_error(
     loss_collection: str | None = _LOSSES,
 ) -> Tensor:
     """Sums over the batch the mean square of the differences between the errors of a row."""
-    with _comparing(labels, predictions, scope or "mean_pairwise_squared_error") as (wanted, got, _):
+    with _comparing(labels, predictions, scope or "mean_pairwise_squared_error") as (
+        wanted,
+        got,
+        _,
+    ):
         errors, factors = got - wanted, arithmetic.cast(weights, dtypes.float32)
         count, total, squares = (
             reductions.reduce_sum(x, list(range(1, rank_of(errors))), keepdims=True)

@@ -50,7 +50,7 @@ def _to_gradient(given: TensorLike, variable: Variable) -> Gradient:
         )
     if is_sparse and variable.constraint:
         raise RuntimeError(
-            f"the variable '{variable.full_name}' has a constraint, so its gradient cannot be sparse"
+            f"'{variable.full_name}' has a constraint, so its gradient cannot be sparse"
         )
     if not values.shape.is_fully_defined():
         values = shaping.ensure_shape(values, shape)

@@ -1,4 +1,4 @@
-"""TensorFlow 1's optimizers. Each names its slots and its settings, and the builder has its step."""
+"""TensorFlow 1's optimizers. Each names its slots and settings, and the builder has its step."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple

@@ -42,7 +42,7 @@ def update_checkpoint_state(
     latest_filename: str | None = None,
 ) -> None:
     """The record's paths are relative, so that the folder can be moved."""
-    paths = map(os.fspath, (model_checkpoint_path, *(all_model_checkpoint_paths or ())))
+    paths = [os.fspath(x) for x in (model_checkpoint_path, *(all_model_checkpoint_paths or ()))]
     latest, *listed = (os.path.relpath(x, save_dir) + os.sep * x.endswith(os.sep) for x in paths)
     listed += [latest] * (listed[-1:] != [latest])
     write_record(Path(save_dir, latest_filename or RECORD), CheckpointState(latest, listed))
@@ -73,7 +73,9 @@ class Saver:
         filename: str | None = None,
     ) -> None:
         refuse(saver_def=saver_def, builder=builder, defer_build=defer_build)
-        self._variables = _name_variables(graphs.global_variables() if var_list is None else var_list)
+        self._variables = _name_variables(
+            graphs.global_variables() if var_list is None else var_list
+        )
         if not self._variables and not allow_empty:
             raise ValueError("No variables to save")
         self._reshape, self._pad_step_number = reshape, pad_step_number

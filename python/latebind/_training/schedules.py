@@ -9,7 +9,9 @@ from .._core.tensor import Tensor, TensorLike
 from .._ops import arithmetic, logic, random
 
 
-def _like_rate(learning_rate: TensorLike, global_step: TensorLike, *rest: TensorLike) -> list[Tensor]:
+def _like_rate(
+    learning_rate: TensorLike, global_step: TensorLike, *rest: TensorLike
+) -> list[Tensor]:
     if global_step is None:
         raise ValueError("a decay needs a global_step")
     rate = to_tensor(learning_rate)

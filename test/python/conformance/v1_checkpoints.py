@@ -102,3 +102,17 @@ def case_what_cannot_be_saved_or_restored(tf):
             failure(lambda: Saver({"old/w": flat}, reshape=True).restore(session, prefix)),
             session.run(flat),
         ]
+
+
+def case_a_prefix_that_is_also_a_folder(tf):
+    w = tf.Variable(1.0)
+    with tempfile.TemporaryDirectory() as folder, tf.Session() as session:
+        os.mkdir(f"{folder}/model")
+        saver, seen = tf.train.Saver(), []
+        for value, prefix in enumerate([f"{folder}/model", f"{folder}/model/"]):
+            w.load(value)
+            saver.save(session, prefix)
+        for prefix in saver.last_checkpoints:
+            saver.restore(session, prefix)
+            seen.append(session.run(w))
+        return seen, failure(lambda: saver.restore(session, folder))

@@ -224,3 +224,16 @@ def case_bad_sequences(tf):
         refusal(tf, lambda: tf.nn.rnn_cell.MultiRNNCell([]), "at least one cell"),
         refusal(tf, lambda: tf.nn.rnn_cell.DropoutWrapper(cell, 1.5), "input_keep_prob"),
     ]
+
+
+def case_what_a_layer_knows_of_itself(tf):
+    x = tf.ones([1, 3])
+    dense = tf.layers.Dense(2, kernel_regularizer=tf.nn.l2_loss)
+    normalize = tf.layers.BatchNormalization()
+    for _ in range(2):
+        normalize(dense(x), training=True)
+    return (
+        [len(dense.losses), len(normalize.updates), len(tf.get_collection("update_ops"))],
+        [dense.compute_output_shape([None, 3]).as_list(), described(tf.global_variables())],
+        described(normalize.non_trainable_variables),
+    )

@@ -248,3 +248,23 @@ def case_sampled_losses(tf):
         [isinstance(slope, tf.IndexedSlices) for slope in slopes],
         run(tf, [losses, [tf.convert_to_tensor(slope) for slope in slopes], counts, distinct]),
     )
+
+
+def case_moments_averaged_inside_a_branch(tf):
+    x, training = tf.placeholder(tf.float32, [None, 2]), tf.placeholder(tf.bool)
+    moments, averages = tf.nn.moments(x, [0]), tf.train.ExponentialMovingAverage(0.5)
+
+    def learn():
+        with tf.control_dependencies([averages.apply(moments)]):
+            return [tf.identity(moment) for moment in moments]
+
+    used = tf.cond(training, learn, lambda: [averages.average(moment) for moment in moments])
+    with tf.Session() as session:
+        session.run(tf.global_variables_initializer())
+        seen = [session.run(used, {x: data(3, 2), training: flag}) for flag in (True, False)]
+    return seen, [v.name for v in tf.global_variables()]
+
+
+def case_slices_scattered_into_a_variable(tf):
+    w, rows = tf.Variable(data(3, 2)), tf.IndexedSlices(tf.ones([2, 2]), tf.constant([2, 2]))
+    return run(tf, w.scatter_sub(rows))

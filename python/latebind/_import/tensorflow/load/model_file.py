@@ -3,9 +3,9 @@
 import functools
 from pathlib import Path
 
+from ...._core.checkpoints import find_saved
 from ...._core.weights import read_arrays
 from ...options import Options
-from ...._core.checkpoints import find_saved
 from ..detect import Format, ModelFile, find_checkpoint, has_keras_weights
 from ..model import LoadedModel
 from . import checkpoint
