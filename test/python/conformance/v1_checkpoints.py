@@ -115,4 +115,4 @@ def case_a_prefix_that_is_also_a_folder(tf):
         for prefix in saver.last_checkpoints:
             saver.restore(session, prefix)
             seen.append(session.run(w))
-        return seen, failure(lambda: saver.restore(session, folder))
+        return seen, refusal(tf, lambda: saver.restore(session, folder))
