@@ -53,8 +53,8 @@ def test_a_leaked_tensor_is_refused():
 
 def test_what_is_not_supported_says_so():
     for module in (tf, tf.nn, v1, v1.math):
-        with pytest.raises(AttributeError, match="does not support.*GradientTape"):
-            module.GradientTape  # noqa: B018
+        with pytest.raises(AttributeError, match="does not support.*py_function"):
+            module.py_function  # noqa: B018
     with pytest.raises(NotImplementedError, match="caching_device"):
         tf.Variable(1.0, caching_device="/cpu:0")
     with pytest.raises(TypeError, match="does not support the dtype string"):
