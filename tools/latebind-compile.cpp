@@ -79,6 +79,10 @@ static cl::opt<std::string>
     triple("target", cl::value_desc("TRIPLE"),
            cl::desc("x86_64-linux-gnu or aarch64-linux-gnu (default: this)"),
            cl::cat(category));
+static cl::opt<bool> small(
+    "small",
+    cl::desc("Favour size over speed, and leave out the text of messages"),
+    cl::cat(category));
 static cl::opt<bool>
     plainLoops("plain-loops",
                cl::desc("Skip all tuning, for a slow reference to check it by"),
@@ -117,6 +121,7 @@ static CompileOptions getOptions() {
   options.narrow.keep = keepPrecision;
   options.triple = triple;
   options.cpu = join(cpus, ",");
+  options.small = small;
   if (plainLoops)
     options.optimization = Optimization::None;
   options.sanitizer = sanitizer;

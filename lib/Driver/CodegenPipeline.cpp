@@ -22,8 +22,9 @@ static Options getOptions(const CpuTarget &target) {
   return {target.triple.str(), target.requestedCpu};
 }
 
-static void addTiling(OpPassManager &passes, const CpuTarget &target,
-                      bool portable) {
+static void addTiling(OpPassManager &passes, const CodegenOptions &options) {
+  const CpuTarget &target = options.target;
+  bool portable = options.portable;
   passes.addPass(
       createWidenInputsPass(getOptions<WidenInputsPassOptions>(target)));
   passes.addPass(createUnwrapScalarsPass());
@@ -36,9 +37,10 @@ static void addTiling(OpPassManager &passes, const CpuTarget &target,
   passes.addPass(createPrepareStatePass());
   passes.addPass(createFormSparsePass());
   // The method lays out the weights, so CPUs that share them need one choice.
-  passes.addPass(createFormWinogradPass(
-      portable ? FormWinogradPassOptions{"x86_64-linux-gnu", "x86-64-v3"}
-               : getOptions<FormWinogradPassOptions>(target)));
+  if (!options.small)
+    passes.addPass(createFormWinogradPass(
+        portable ? FormWinogradPassOptions{"x86_64-linux-gnu", "x86-64-v3"}
+                 : getOptions<FormWinogradPassOptions>(target)));
   auto tiles = getOptions<ChooseTilesPassOptions>(target);
   tiles.portable = portable;
   passes.addPass(createChooseTilesPass(tiles));
@@ -80,7 +82,7 @@ static void addVectors(OpPassManager &passes, const CpuTarget &target) {
 }
 
 static void addLLVM(OpPassManager &passes, const CodegenOptions &options) {
-  if (!options.plainLoops)
+  if (!options.plainLoops && !options.small)
     passes.addPass(createSpecializeBatchPass());
   if (options.profile)
     passes.addPass(createLowerProbesPass());
@@ -100,7 +102,7 @@ void latebind::buildCodegenPipeline(OpPassManager &passes,
                                     Stage to) {
   auto reaches = [&](Stage stage) { return from < stage && stage <= to; };
   if (reaches(Stage::Tiled) && !options.plainLoops)
-    addTiling(passes, options.target, options.portable);
+    addTiling(passes, options);
   if (reaches(Stage::Buffers))
     addBuffers(passes, options);
   if (reaches(Stage::Vector) && !options.plainLoops)

@@ -86,7 +86,10 @@ LogicalResult Compilation::readOptions() {
     return success();
   if (options.output.empty())
     return emitError() << "name the library to write, as in -o libmodel.so";
-  return check(LibraryFiles::get(options.output).moveInto(files));
+  if (failed(check(LibraryFiles::get(options.output).moveInto(files))))
+    return failure();
+  files.sanitizer = options.sanitizer;
+  return check(files.verify(variants.front().target));
 }
 
 LogicalResult Compilation::resolve() {
@@ -175,6 +178,7 @@ LogicalResult Compilation::generateCode(ModuleOp code, Variant &variant) {
   codegen.portable = variants.size() > 1;
   codegen.separateBuffers = options.sanitizer == Sanitizer::Address;
   codegen.profile = options.profile;
+  codegen.small = options.small;
 
   PassManager tiling(code->getName());
   buildCodegenPipeline(tiling, codegen, Stage::Linalg, Stage::Tiled);
@@ -267,11 +271,12 @@ LogicalResult Compilation::writeNativeCode() {
   llvm::LLVMContext context;
   files.sanitizer = options.sanitizer;
   files.isProfiled = options.profile;
+  files.isSmall = options.small;
   std::unique_ptr<llvm::Module> code = translate(context);
   if (!code)
     return failure();
   if (options.stage == Stage::Library) {
-    result.files = {files.library, files.header};
+    result.files = files.getPaths();
     return check(
         writeLibrary(*code, weights, result.interface, variants, files));
   }

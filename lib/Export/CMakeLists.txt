@@ -5,6 +5,7 @@ latebind_library(LatebindExport
   Header.cpp
   Jit.cpp
   Libraries.cpp
+  Linker.cpp
   LinkRuntime.cpp
   MachineCode.cpp
   MergeObjects.cpp

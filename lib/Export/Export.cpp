@@ -15,19 +15,41 @@ using namespace llvm;
 Expected<LibraryFiles> LibraryFiles::get(StringRef path) {
   auto kind =
       StringSwitch<std::optional<LibraryKind>>(sys::path::extension(path))
-          .Case(".so", LibraryKind::Shared)
+          .Cases({".so", ".dll", ".dylib", ".wasm"}, LibraryKind::Shared)
           .Case(".a", LibraryKind::Static)
           .Case(".o", LibraryKind::Object)
           .Default(std::nullopt);
   StringRef name = sys::path::stem(path);
   if (!kind || name.empty())
-    return createStringError("the output '" + path +
-                             "' must be a name that ends in .so, .a or .o");
+    return createStringError(
+        "the output '" + path +
+        "' must be a name that ends in .so, .a, .o, .dll, .dylib or .wasm");
   if (name != "lib")
     name.consume_front("lib");
   StringRef directory = path.drop_back(sys::path::filename(path).size());
-  return LibraryFiles{*kind, Sanitizer::None, name.str(), path.str(),
-                      (directory + name + ".h").str()};
+  LibraryFiles files{*kind, Sanitizer::None, name.str(), path.str(),
+                     (directory + name + ".h").str()};
+  if (path.ends_with(".dll"))
+    files.companion = (directory + name + ".lib").str();
+  return files;
+}
+
+Error LibraryFiles::verify(const CpuTarget &target) const {
+  StringRef linked = target.platform->extension;
+  if (kind == LibraryKind::Shared && sys::path::extension(library) != linked)
+    return createStringError("the output '" + library + "' must end in " +
+                             linked + (linked.empty() ? "" : ", ") +
+                             ".a or .o for " + target.platform->name);
+  if (sanitizer != Sanitizer::None && !target.triple.isOSLinux())
+    return createStringError("--sanitize is only for Linux");
+  return Error::success();
+}
+
+std::vector<std::string> LibraryFiles::getPaths() const {
+  std::vector paths{library, header};
+  if (!companion.empty())
+    paths.push_back(companion);
+  return paths;
 }
 
 std::string latebind::formatCpus(ArrayRef<Variant> variants) {
@@ -97,8 +119,10 @@ Error latebind::completeLibrary(Module &module, const ModelInterface &interface,
   simplifyCalls(module, target);
   optimize(module, target);
   if (Error error =
-          linkRuntime(module, CApi(interface, files.name), files.kind))
+          linkRuntime(module, target, CApi(interface, files.name), files))
     return error;
+  if (files.isSmall)
+    dropUnusedText(module, target);
   instrument(module, target, files.sanitizer);
   return Error::success();
 }
@@ -114,14 +138,21 @@ static Error writeObject(Module &module, const Weights &weights,
                          ArrayRef<Variant> variants, const LibraryFiles &files,
                          raw_pwrite_stream &os) {
   const CpuTarget &target = variants.front().target;
-  // A sanitizer has to instrument the runtime too, in one module with the rest.
-  bool isWhole = files.sanitizer != Sanitizer::None;
+  // Only Linux's objects can be merged. A runtime that is to be instrumented or
+  // made smaller has to be in one module with the rest.
+  bool isLinux = target.triple.isOSLinux() && !target.triple.isAndroid();
+  bool isWhole =
+      !isLinux || files.sanitizer != Sanitizer::None || files.isSmall;
   if (Error error = (isWhole ? completeLibrary : addInterface)(
           module, interface, variants, files))
     return error;
-  Expected<std::vector<DataSection>> data = placeWeights(module, weights);
-  if (!data)
-    return data.takeError();
+  if (Error error = verifyDataSize(module, target))
+    return error;
+  if (!target.triple.isOSLinux()) {
+    defineWeights(module, weights);
+    return writeMachineCode(module, target, CodeGenFileType::ObjectFile, os);
+  }
+  std::vector<DataSection> data = placeWeights(module, weights);
 
   Objects objects;
   if (Error error =
@@ -130,11 +161,11 @@ static Error writeObject(Module &module, const Weights &weights,
               : compileInParts(module, target).moveInto(objects))
     return error;
   if (!isWhole)
-    objects.push_back(getRuntimeObject(target.triple));
+    objects.push_back(getRuntimeObject(target));
 
   CApi api(interface, files.name);
   mergeObjects(
-      objects, *data,
+      objects, data,
       [&](StringRef name) { return findPublicSymbol(name, api, files.kind); },
       os);
   return Error::success();
@@ -149,7 +180,7 @@ static Error addLibrary(OutputFiles::Writer write, const CpuTarget &target,
   if (!object)
     return object.takeError();
   if (files.kind == LibraryKind::Static)
-    return writeStaticLibrary(*object, files, outputs);
+    return writeStaticLibrary(*object, target, files, outputs);
   return writeSharedLibrary(*object, target, files, outputs);
 }
 

@@ -1,5 +1,6 @@
 //===- Libraries.cpp - Makes an object file into a library ----------------===//
 
+#include "Linker.h"
 #include "Steps.h"
 #include "latebind/Support/OutputFiles.h"
 
@@ -19,7 +20,8 @@
 using namespace latebind;
 using namespace llvm;
 
-Error latebind::writeStaticLibrary(StringRef object, const LibraryFiles &files,
+Error latebind::writeStaticLibrary(StringRef object, const CpuTarget &target,
+                                   const LibraryFiles &files,
                                    OutputFiles &outputs) {
   Expected<NewArchiveMember> member =
       NewArchiveMember::getFile(object, /*Deterministic=*/true);
@@ -29,12 +31,13 @@ Error latebind::writeStaticLibrary(StringRef object, const LibraryFiles &files,
   member->MemberName = name;
   return outputs.write(files.library, [&](raw_ostream &os) {
     return writeArchiveToStream(os, *member, SymtabWritingMode::NormalSymtab,
-                                object::Archive::K_GNU, /*Deterministic=*/true,
+                                target.triple.isMacOSX()
+                                    ? object::Archive::K_DARWIN
+                                    : object::Archive::K_GNU,
+                                /*Deterministic=*/true,
                                 /*Thin=*/false);
   });
 }
-
-using Command = SmallVector<StringRef>;
 
 /// Returns the path that this process has loaded the library `soname` from.
 static StringRef findLoadedLibrary(const char *soname) {
@@ -46,58 +49,45 @@ static StringRef findLoadedLibrary(const char *soname) {
   return map->l_name;
 }
 
-/// Returns the lld that belongs to the LLVM in use. A wheel has both.
-static StringRef getOwnLinker(StringSaver &saver) {
-  Dl_info library = {"", nullptr, nullptr, nullptr};
-  dladdr(reinterpret_cast<void *>(&sys::getProcessTriple), &library);
-  return saver.save(sys::path::parent_path(library.dli_fname) +
-                    "/../bin/ld.lld");
-}
-
-/// Returns the command that links `object` for `triple`, but for its output.
-static Command getLinkCommand(StringRef object, const LibraryFiles &files,
-                              const Triple &triple, StringSaver &saver) {
+/// Returns the command that links `object` for Linux, but for its output.
+static Command getLinuxCommand(StringRef object, const LibraryFiles &files,
+                               const CpuTarget &target) {
+  BumpPtrAllocator allocator;
+  StringSaver saver(allocator);
   SmallVector<const char *> words;
   cl::TokenizeGNUCommandLine(sys::Process::GetEnv("CC").value_or(""), saver,
                              words);
-  Command command = to_vector_of<StringRef>(words);
-  bool usesHostTools =
-      command.empty() &&
-      triple.getArch() == Triple(sys::getProcessTriple()).getArch();
-  // The host's tools would bring in glibc. musl's loader is also all of its C
-  // library, so a model for it need name none.
-  bool linksLibc = !(usesHostTools && triple.isMusl());
-  StringRef setName =
-      saver.save("-soname=" + sys::path::filename(files.library));
+  Command command(words.begin(), words.end());
+  bool isGnu = !target.triple.isMusl() && !target.triple.isAndroid();
+  bool isHost = isGnu && target.triple.getArch() ==
+                             Triple(sys::getProcessTriple()).getArch();
+  // musl's loader is also all of its C library, so a model need name none.
+  bool linksLibc = isGnu || !command.empty();
 
-  StringRef lld = getOwnLinker(saver);
-  if (usesHostTools && !sys::findProgramByName("cc") &&
-      sys::fs::can_execute(lld)) {
-    command = {lld, "-shared", "--eh-frame-hdr", object, setName};
+  std::string setName = ("-soname=" + sys::path::filename(files.library)).str();
+  if (!linksLibc ||
+      (command.empty() && isHost && !sys::findProgramByName("cc"))) {
+    command = {findOwnTool("ld.lld"), "-shared", "--eh-frame-hdr", object.str(),
+               setName};
     // Without a C compiler there are no development files either, so the model
     // links against the C library that is running.
     if (linksLibc)
-      command.append({"--as-needed", findLoadedLibrary("libm.so.6"),
-                      findLoadedLibrary("libc.so.6")});
+      append_values(command, "--as-needed",
+                    findLoadedLibrary("libm.so.6").str(),
+                    findLoadedLibrary("libc.so.6").str());
   } else {
-    StringRef libc = triple.isMusl() ? "musl" : "gnu";
     if (command.empty())
-      command = {usesHostTools ? "cc"
-                               : saver.save(triple.getArchName() + "-linux-" +
-                                            libc + "-gcc")};
+      command = {isHost ? "cc" : target.platform->linker.str()};
     // Unlike -Wl, -Xlinker does not split a name at its commas.
-    command.append({"-shared", object, "-Xlinker", setName});
-    if (linksLibc)
-      command.append({"-Wl,--as-needed", "-lm", "-pthread"});
-    else
-      command.push_back("-nostdlib");
+    append_values(command, "-shared", object.str(), "-Xlinker", setName,
+                  "-Wl,--as-needed", "-lm", "-pthread");
   }
 
   if (files.sanitizer == Sanitizer::None) {
     if (!files.isProfiled)
-      command.push_back("-s");
+      command.emplace_back("-s");
     if (linksLibc)
-      command.append({"-z", "defs"});
+      append_values(command, "-z", "defs");
   }
   return command;
 }
@@ -105,33 +95,8 @@ static Command getLinkCommand(StringRef object, const LibraryFiles &files,
 Error latebind::writeSharedLibrary(StringRef object, const CpuTarget &target,
                                    const LibraryFiles &files,
                                    OutputFiles &outputs) {
-  BumpPtrAllocator allocator;
-  StringSaver saver(allocator);
-  Command command = getLinkCommand(object, files, target.triple, saver);
-  ErrorOr<std::string> program = sys::findProgramByName(command[0]);
-  if (!program)
-    return createStringError("cannot find '" + command[0] +
-                             "' to link a shared library; install it, set CC, "
-                             "or write a .a or .o instead");
-
-  Expected<std::string> library = outputs.add(files.library);
-  if (!library)
-    return library.takeError();
-  Expected<std::string> log = outputs.writeScratch(
-      files.library, [](raw_ostream &) { return Error::success(); });
-  if (!log)
-    return log.takeError();
-
-  command.append({"-o", *library});
-  std::string cause;
-  if (sys::ExecuteAndWait(*program, command, /*Env=*/std::nullopt,
-                          /*Redirects=*/{"", *log, *log}, /*SecondsToWait=*/0,
-                          /*MemoryLimit=*/0, &cause) == 0)
-    return Error::success();
-
-  if (auto printed = MemoryBuffer::getFile(*log))
-    cause += "\n" + (*printed)->getBuffer().str();
-  return createStringError("'" + command[0] + "' failed to link '" +
-                           files.library + "'" +
-                           StringRef(": " + cause).rtrim(": \n"));
+  if (!target.triple.isOSLinux())
+    return createStringError("write a .a or .o for " + target.platform->name);
+  return runLinker(getLinuxCommand(object, files, target),
+                   target.platform->linkerPackage, files, outputs);
 }

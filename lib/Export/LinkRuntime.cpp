@@ -9,22 +9,19 @@
 using namespace latebind;
 using namespace llvm;
 
-alignas(4) static constexpr char kX86Bitcode[] =
-#include "Runtime.x86_64.bc.inc"
-    ;
-alignas(4) static constexpr char kAArch64Bitcode[] =
-#include "Runtime.aarch64.bc.inc"
-    ;
-alignas(8) static constexpr char kX86Object[] =
-#include "Runtime.x86_64.o.inc"
-    ;
-alignas(8) static constexpr char kAArch64Object[] =
-#include "Runtime.aarch64.o.inc"
-    ;
+/// The files that lib/Runtime builds, by their names.
+static constexpr std::pair<StringLiteral, StringLiteral> kRuntimes[] = {
+#include "Runtimes.inc"
+};
 
-template <size_t Size>
-static StringRef getEmbedded(const char (&literal)[Size]) {
-  return {literal, Size - 1};
+/// The result is a copy, since a reader needs its bytes aligned.
+static std::unique_ptr<MemoryBuffer> getRuntime(const CpuTarget &target,
+                                                StringRef suffix) {
+  std::string name = (target.platform->runtime + suffix).str();
+  const auto *found =
+      find_if(kRuntimes, [&](const auto &row) { return row.first == name; });
+  assert(found != std::end(kRuntimes) && "every target has a runtime");
+  return MemoryBuffer::getMemBufferCopy(found->second, "runtime");
 }
 
 std::optional<PublicSymbol>
@@ -43,18 +40,30 @@ latebind::findPublicSymbol(StringRef name, const CApi &api, LibraryKind kind) {
   return std::nullopt;
 }
 
-std::unique_ptr<MemoryBuffer> latebind::getRuntimeObject(const Triple &triple) {
-  return MemoryBuffer::getMemBuffer(triple.isAArch64()
-                                        ? getEmbedded(kAArch64Object)
-                                        : getEmbedded(kX86Object));
+std::unique_ptr<MemoryBuffer>
+latebind::getRuntimeObject(const CpuTarget &target) {
+  return getRuntime(target, ".o");
 }
 
-Error latebind::linkRuntime(Module &module, const CApi &api, LibraryKind kind) {
-  StringRef bitcode = module.getTargetTriple().isAArch64()
-                          ? getEmbedded(kAArch64Bitcode)
-                          : getEmbedded(kX86Bitcode);
+static void makePublic(GlobalValue &global, const PublicSymbol &symbol,
+                       LibraryKind kind) {
+  Module &module = *global.getParent();
+  bool isWindows = module.getTargetTriple().isOSWindows();
+  global.setName(symbol.name);
+  if (isWindows && kind == LibraryKind::Shared)
+    global.setDLLStorageClass(GlobalValue::DLLExportStorageClass);
+  if (!symbol.isWeak)
+    return;
+  global.setLinkage(GlobalValue::WeakAnyLinkage);
+  if (isWindows)
+    cast<Function>(global).setComdat(module.getOrInsertComdat(symbol.name));
+}
+
+Error latebind::linkRuntime(Module &module, const CpuTarget &target,
+                            const CApi &api, const LibraryFiles &files) {
   Expected<std::unique_ptr<Module>> runtime =
-      parseBitcodeFile({bitcode, "runtime"}, module.getContext());
+      parseBitcodeFile(*getRuntime(target, files.isSmall ? "-small.bc" : ".bc"),
+                       module.getContext());
   if (!runtime)
     return runtime.takeError();
   (*runtime)->setTargetTriple(module.getTargetTriple());
@@ -64,15 +73,10 @@ Error latebind::linkRuntime(Module &module, const CApi &api, LibraryKind kind) {
   for (GlobalValue &global : module.global_values()) {
     if (global.isDeclaration() || global.hasLocalLinkage())
       continue;
-    std::optional<PublicSymbol> exported =
-        findPublicSymbol(global.getName(), api, kind);
-    if (!exported) {
+    if (auto exported = findPublicSymbol(global.getName(), api, files.kind))
+      makePublic(global, *exported, files.kind);
+    else
       global.setLinkage(GlobalValue::InternalLinkage);
-      continue;
-    }
-    global.setName(exported->name);
-    if (exported->isWeak)
-      global.setLinkage(GlobalValue::WeakAnyLinkage);
   }
   return Error::success();
 }

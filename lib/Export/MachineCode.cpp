@@ -8,6 +8,7 @@
 #include "llvm/CodeGen/Passes.h"
 #include "llvm/CodeGen/TargetPassConfig.h"
 #include "llvm/IR/Constants.h"
+#include "llvm/IR/Intrinsics.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/Module.h"
 #include "llvm/MC/TargetRegistry.h"
@@ -47,6 +48,14 @@ static void initializeTargets() {
   LLVMInitializeAArch64Target();
   LLVMInitializeAArch64TargetMC();
   LLVMInitializeAArch64AsmPrinter();
+  LLVMInitializeARMTargetInfo();
+  LLVMInitializeARMTarget();
+  LLVMInitializeARMTargetMC();
+  LLVMInitializeARMAsmPrinter();
+  LLVMInitializeWebAssemblyTargetInfo();
+  LLVMInitializeWebAssemblyTarget();
+  LLVMInitializeWebAssemblyTargetMC();
+  LLVMInitializeWebAssemblyAsmPrinter();
 }
 
 Expected<std::unique_ptr<TargetMachine>>
@@ -58,11 +67,15 @@ latebind::createTargetMachine(const CpuTarget &target) {
   const Target *backEnd = TargetRegistry::lookupTarget(target.triple, error);
   if (!backEnd)
     return createStringError(error);
+  // A 32-bit program is linked whole, and drops the functions it does not call.
+  TargetOptions options;
+  bool isStatic = target.triple.isArch32Bit();
+  options.FunctionSections = options.DataSections = isStatic;
   // Generated functions name their own features. The rest has to run on any
   // CPU, if only to refuse it.
   return std::unique_ptr<TargetMachine>(backEnd->createTargetMachine(
-      target.triple, target.baselineCpu, /*Features=*/"", TargetOptions(),
-      Reloc::PIC_));
+      target.triple, target.baselineCpu, /*Features=*/"", options,
+      isStatic ? Reloc::Static : Reloc::PIC_));
 }
 
 static void runPasses(Module &module, const CpuTarget &target,
@@ -91,6 +104,10 @@ void latebind::simplifyCalls(Module &module, const CpuTarget &target) {
 
 void latebind::optimize(Module &module, const CpuTarget &target) {
   runPasses(module, target, kPipeline);
+}
+
+void latebind::dropUnusedText(Module &module, const CpuTarget &target) {
+  runPasses(module, target, "deadargelim,function(sroa,dse,adce),globaldce");
 }
 
 void latebind::instrument(Module &module, const CpuTarget &target,
@@ -124,6 +141,19 @@ static void storeArraysAsBytes(Module &module) {
     if (auto *array = dyn_cast<ConstantDataArray>(global.getInitializer()))
       global.replaceInitializer(ConstantDataArray::getString(
           module.getContext(), array->getRawDataValues(), /*AddNull=*/false));
+  }
+}
+
+/// Without an instruction for it, LLVM would call `roundeven`, which few C
+/// libraries have.
+static void useRintToRound(Module &module, const CpuTarget &target) {
+  for (Function &function : make_early_inc_range(module)) {
+    if (function.getIntrinsicID() != Intrinsic::roundeven ||
+        target.triple.isAArch64())
+      continue;
+    function.replaceAllUsesWith(Intrinsic::getOrInsertDeclaration(
+        &module, Intrinsic::rint, function.getReturnType()));
+    function.eraseFromParent();
   }
 }
 
@@ -165,9 +195,12 @@ Error latebind::writeMachineCode(Module &module, const CpuTarget &target,
   if (!machine)
     return machine.takeError();
   storeArraysAsBytes(module);
+  useRintToRound(module, target);
   // A large frame must not step over the guard page into the host's memory.
-  for (Function &function : module)
-    function.addFnAttr("probe-stack", "inline-asm");
+  // Windows has probes of its own, and a 32-bit target has no such page.
+  if (target.triple.isArch64Bit() && !target.triple.isOSWindows())
+    for (Function &function : module)
+      function.addFnAttr("probe-stack", "inline-asm");
   legacy::PassManager passes;
   if (!addBackEnd(passes, **machine, type, os))
     return createStringError("LLVM cannot write code for " +

@@ -46,12 +46,11 @@ std::optional<PublicSymbol> findPublicSymbol(llvm::StringRef name,
                                              const CApi &api, LibraryKind kind);
 
 /// Links the runtime in, and leaves only the library's public names visible.
-llvm::Error linkRuntime(llvm::Module &module, const CApi &api,
-                        LibraryKind kind);
+llvm::Error linkRuntime(llvm::Module &module, const CpuTarget &target,
+                        const CApi &api, const LibraryFiles &files);
 
-/// Returns the same runtime, compiled already.
-std::unique_ptr<llvm::MemoryBuffer>
-getRuntimeObject(const llvm::Triple &triple);
+/// Returns the same runtime, compiled already. Only Linux has one.
+std::unique_ptr<llvm::MemoryBuffer> getRuntimeObject(const CpuTarget &target);
 
 llvm::Expected<std::unique_ptr<llvm::TargetMachine>>
 createTargetMachine(const CpuTarget &target);
@@ -61,6 +60,9 @@ void simplifyCalls(llvm::Module &module, const CpuTarget &target);
 
 /// Does the rest.
 void optimize(llvm::Module &module, const CpuTarget &target);
+
+/// Drops the messages that a small library's runtime ignores.
+void dropUnusedText(llvm::Module &module, const CpuTarget &target);
 
 void instrument(llvm::Module &module, const CpuTarget &target,
                 Sanitizer sanitizer);
@@ -79,13 +81,19 @@ llvm::Expected<Objects> compileInParts(llvm::Module &module,
 /// Lets the other objects of the library, and only those, refer to `global`.
 void shareWithinLibrary(llvm::GlobalValue &global);
 
-/// Returns the sections for `weights` and for the other large constants of
+/// Fails if `module` has more data than its code could reach.
+llvm::Error verifyDataSize(const llvm::Module &module, const CpuTarget &target);
+
+/// Gives the declarations of `weights` their contents.
+void defineWeights(llvm::Module &module, const Weights &weights);
+
+/// Returns the ELF sections for `weights` and for the other large constants of
 /// `module`, which become declarations. Puts large data away from the code.
-llvm::Expected<std::vector<DataSection>> placeWeights(llvm::Module &module,
-                                                      const Weights &weights);
+std::vector<DataSection> placeWeights(llvm::Module &module,
+                                      const Weights &weights);
 
 /// Adds `files.library` to `outputs`, as an archive of the file `object`.
-llvm::Error writeStaticLibrary(llvm::StringRef object,
+llvm::Error writeStaticLibrary(llvm::StringRef object, const CpuTarget &target,
                                const LibraryFiles &files, OutputFiles &outputs);
 
 /// Adds `files.library` to `outputs`, linked from the file `object`.

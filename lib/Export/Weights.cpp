@@ -18,9 +18,6 @@ using namespace llvm;
 static constexpr size_t kMaxNearBytes = size_t(1) << 28;
 /// Tables and messages stay near, wherever they come in the module.
 static constexpr size_t kMaxSmallBytes = 4096;
-/// AArch64 code reaches 4 GiB, and some of that is the host's.
-static constexpr size_t kMaxAArch64Bytes = size_t(7) << 29;
-
 /// Returns the section for constants that are out of the way of the code.
 static DataSection getFarSection(const Triple &triple) {
   if (!triple.isAArch64())
@@ -45,8 +42,34 @@ static std::optional<ArrayRef<char>> findContents(GlobalVariable &global,
   return ArrayRef(bytes.data(), bytes.size());
 }
 
-Expected<std::vector<DataSection>>
-latebind::placeWeights(Module &module, const Weights &weights) {
+Error latebind::verifyDataSize(const Module &module, const CpuTarget &target) {
+  uint64_t total = 0, limit = target.platform->maxDataMiB;
+  for (const GlobalVariable &global : module.globals())
+    total += module.getDataLayout().getTypeAllocSize(global.getValueType());
+  if (total <= limit << 20)
+    return Error::success();
+  return createStringError("the library would hold " + Twine(total >> 20) +
+                           " MiB of data, more than the limit on " +
+                           target.platform->name + " of " + Twine(limit) +
+                           " MiB");
+}
+
+void latebind::defineWeights(Module &module, const Weights &weights) {
+  for (GlobalVariable &global : module.globals()) {
+    auto weight = weights.find(global.getName());
+    if (weight == weights.end())
+      continue;
+    global.setAlignment(module.getDataLayout().getPreferredAlign(&global));
+    global.replaceInitializer(ConstantDataArray::getString(
+        module.getContext(),
+        StringRef(weight->second.data(), weight->second.size()),
+        /*AddNull=*/false));
+    global.setLinkage(GlobalValue::PrivateLinkage);
+  }
+}
+
+std::vector<DataSection> latebind::placeWeights(Module &module,
+                                                const Weights &weights) {
   const Triple &triple = module.getTargetTriple();
   const DataLayout &layout = module.getDataLayout();
   DataSection near{".rodata", ELF::SHF_ALLOC}, far = getFarSection(triple);
@@ -72,10 +95,5 @@ latebind::placeWeights(Module &module, const Weights &weights) {
     global.setInitializer(nullptr);
     shareWithinLibrary(global);
   }
-  if (triple.isAArch64() && total > kMaxAArch64Bytes)
-    return createStringError(
-        "the library would hold " + Twine(total >> 20) +
-        " MiB of data, more than the limit on AArch64 of " +
-        Twine(kMaxAArch64Bytes >> 20) + " MiB");
   return std::vector{std::move(near), std::move(far)};
 }

@@ -1,3 +1,4 @@
 latebind_library(LatebindTarget
   CpuTarget.cpp
+  Platform.cpp
 )

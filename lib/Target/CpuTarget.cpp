@@ -17,6 +17,7 @@ using llvm::Triple;
 static constexpr llvm::StringLiteral kFeatureNames[] = {
 #define LATEBIND_X86_FEATURE(Id, Name, ...) Name,
 #define LATEBIND_ARM_FEATURE(Id, Name, ...) Name,
+#define LATEBIND_FIXED_FEATURE(Id, Name) Name,
 #include "latebind/Target/CpuFeatures.def"
 };
 
@@ -59,61 +60,82 @@ static void describeAArch64(CpuTarget &target) {
   target.l2Bytes = 512 << 10;
 }
 
-/// The runtime assumes 64-bit little-endian pointers, ELF, and the types and
-/// functions of glibc or musl. Triple parses a name by its start or its end, so
-/// the environment is compared whole.
-static bool isSupported(const Triple &triple) {
-  return llvm::is_contained({Triple::x86_64, Triple::aarch64},
-                            triple.getArch()) &&
-         !triple.isArm64e() &&
-         triple.getSubArch() != Triple::AArch64SubArch_arm64ec &&
-         triple.isOSLinux() &&
-         llvm::is_contained<StringRef>({"", "gnu", "musl"},
-                                       triple.getEnvironmentName());
+static bool isKnownCpu(const Triple &triple, StringRef cpu) {
+  if (triple.isX86())
+    return llvm::X86::parseArchX86(cpu, /*Only64Bit=*/true) !=
+           llvm::X86::CK_None;
+  if (triple.isAArch64())
+    return llvm::AArch64::parseCpu(cpu).has_value();
+  return triple.isWasm() ? cpu == "generic"
+                         : cpu == "cortex-m4" || cpu == "cortex-m7";
+}
+
+static llvm::StringMap<bool> getFeatures(const Triple &triple, StringRef cpu) {
+  if (triple.isX86())
+    return getX86Features(cpu);
+  if (triple.isAArch64())
+    return getAArch64Features(cpu);
+  return {{triple.isWasm() ? "simd128" : "dsp", true}};
+}
+
+static Triple parseTriple(StringRef text) {
+  Triple triple(Triple::normalize(text));
+  // The first version for Apple's own CPUs.
+  if (triple.isMacOSX() && triple.getOSVersion().empty())
+    triple.setOSName("macosx11.0");
+  return triple;
 }
 
 llvm::Expected<CpuTarget> CpuTarget::get(StringRef triple, StringRef cpu) {
   Triple host(llvm::sys::getProcessTriple());
   CpuTarget target;
-  target.triple = triple.empty() ? host : Triple(Triple::normalize(triple));
-  Triple::ArchType arch = target.triple.getArch();
-  bool isX86 = arch == Triple::x86_64;
-  if (!isSupported(target.triple))
+  target.triple = triple.empty() ? host : parseTriple(triple);
+  llvm::Expected<const Platform &> platform = Platform::find(target.triple);
+  if (!platform)
     return llvm::createStringError(
         "unsupported target '" + (triple.empty() ? host.str() : triple.str()) +
-        "': use x86_64-linux-gnu, aarch64-linux-gnu, x86_64-linux-musl or "
-        "aarch64-linux-musl");
+        "': " + toString(platform.takeError()));
+  target.platform = &*platform;
 
-  if (cpu == "native" && arch == host.getArch())
-    cpu = "";
-  bool isHost = cpu.empty() && arch == host.getArch();
+  bool isHostArch = target.triple.getArch() == host.getArch();
+  bool isLikeHost =
+      isHostArch && target.triple.isOSLinux() && !target.triple.isAndroid();
+  bool isHost = cpu == "native" ? isHostArch : cpu.empty() && isLikeHost;
   target.requestedCpu = cpu.str();
-  target.baselineCpu = isX86 ? "x86-64" : "generic";
+  target.baselineCpu = platform->baselineCpu;
   target.tuneCpu = (isHost ? llvm::sys::getHostCPUName() : cpu).str();
-  bool isKnown =
-      isX86 ? llvm::X86::parseArchX86(target.tuneCpu,
-                                      /*Only64Bit=*/true) != llvm::X86::CK_None
-            : llvm::AArch64::parseCpu(target.tuneCpu).has_value();
-  if (!isKnown && !cpu.empty())
-    return llvm::createStringError("unknown CPU '" + cpu + "' for " +
-                                   target.triple.getArchName());
-  if (!isKnown)
+  if (!isKnownCpu(target.triple, target.tuneCpu)) {
+    if (!isHost && !cpu.empty())
+      return llvm::createStringError("unknown CPU '" + cpu + "' for " +
+                                     target.triple.getArchName());
     target.tuneCpu = target.baselineCpu;
+  }
 
   // A virtual machine may hide some of the features that its name implies.
-  llvm::StringMap<bool> available = isHost ? llvm::sys::getHostCPUFeatures()
-                                    : isX86
-                                        ? getX86Features(target.tuneCpu)
-                                        : getAArch64Features(target.tuneCpu);
+  llvm::StringMap<bool> available =
+      isHost ? llvm::sys::getHostCPUFeatures()
+             : getFeatures(target.triple, target.tuneCpu);
   for (StringRef feature : kFeatureNames)
     if (available.lookup(feature))
       target.features.push_back(feature.str());
 
-  if (isX86)
+  if (target.triple.isX86())
     describeX86(target);
-  else
+  else if (target.triple.isAArch64())
     describeAArch64(target);
   return target;
+}
+
+bool CpuTarget::hasFma() const {
+  return triple.isX86() ? has(CpuFeature::FMA) : !triple.isWasm();
+}
+
+bool CpuTarget::roundsToIntegers() const {
+  return triple.isX86() ? has(CpuFeature::SSE41) : !triple.isThumb();
+}
+
+bool CpuTarget::convertsFloat16() const {
+  return triple.isX86() ? has(CpuFeature::F16C) : !triple.isWasm();
 }
 
 bool CpuTarget::has(CpuFeature feature) const {

@@ -40,8 +40,8 @@ compileModel(nb::handle model, const std::filesystem::path &output,
              const std::vector<std::string> &inputs, nb::handle weights,
              const std::filesystem::path &destination, uint64_t seed,
              const std::vector<std::string> &keepVariables,
-             const std::string &triple, const std::string &cpu, bool plainLoops,
-             Sanitizer sanitizer, bool profile, Stage stage,
+             const std::string &triple, const std::string &cpu, bool small,
+             bool plainLoops, Sanitizer sanitizer, bool profile, Stage stage,
              Precision precision, const std::vector<std::string> &keepPrecision,
              nb::handle calibration) {
   CompileOptions options;
@@ -59,6 +59,7 @@ compileModel(nb::handle model, const std::filesystem::path &output,
   }
   options.triple = triple;
   options.cpu = cpu;
+  options.small = small;
   if (plainLoops)
     options.optimization = Optimization::None;
   options.sanitizer = sanitizer;
@@ -104,7 +105,7 @@ static nb::list listLibraryFiles(const std::filesystem::path &library) {
   if (!files)
     Context::raiseCompileError(toString(files.takeError()));
   nb::list paths;
-  for (const std::string &file : {files->library, files->header})
+  for (const std::string &file : files->getPaths())
     paths.append(std::filesystem::path(file));
   return paths;
 }
@@ -137,9 +138,9 @@ NB_MODULE(_compiler, module) {
   module.def("compile", compileModel, nb::arg("model"), nb::arg("output"),
              nb::arg("inputs"), nb::arg("weights"), nb::kw_only(),
              nb::arg("destination"), nb::arg("seed"), nb::arg("keep_variables"),
-             nb::arg("target"), nb::arg("cpu"), nb::arg("plain_loops"),
-             nb::arg("sanitizer"), nb::arg("profile"), nb::arg("stage"),
-             nb::arg("precision"), nb::arg("keep_precision"),
+             nb::arg("target"), nb::arg("cpu"), nb::arg("small"),
+             nb::arg("plain_loops"), nb::arg("sanitizer"), nb::arg("profile"),
+             nb::arg("stage"), nb::arg("precision"), nb::arg("keep_precision"),
              nb::arg("calibration").none());
   module.def("find_own_weights", findOwnWeights);
   module.def("list_library_files", listLibraryFiles);

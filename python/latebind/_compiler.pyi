@@ -56,6 +56,7 @@ def compile(
     keep_variables: Sequence[str],
     target: str,
     cpu: str,
+    small: bool,
     plain_loops: bool,
     sanitizer: Sanitizer,
     profile: bool,

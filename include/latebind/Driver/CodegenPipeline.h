@@ -16,6 +16,8 @@ struct CodegenOptions {
   CpuTarget target;
   /// Skips tiles and vectors, which gives a slow reference to check them by.
   bool plainLoops = false;
+  /// Leaves out the kernels that are only faster in some cases.
+  bool small = false;
   /// Lays the weights out in the same way for every CPU.
   bool portable = false;
   /// Gives each buffer its own allocation, so that a sanitizer sees its bounds.

@@ -42,6 +42,8 @@ struct CompileOptions {
   Sanitizer sanitizer = Sanitizer::None;
   /// Makes a library that `latebind-run --profile` can time by layer.
   bool profile = false;
+  /// Favours size over speed, and leaves out the text of messages.
+  bool small = false;
   /// Where to stop. Every stage but the last is written as text.
   Stage stage = Stage::Library;
   /// Text goes to standard output if this is empty or "-".

@@ -24,8 +24,14 @@ enum class Sanitizer { None, Address, Thread };
 
 /// The files that a model is compiled to.
 struct LibraryFiles {
-  /// Takes a path such as "out/libNAME.so", which may also end in ".a" or ".o".
+  /// Takes a path such as "out/libNAME.so". Its extension may also be ".a",
+  /// ".o", or that of another target's linked library.
   static llvm::Expected<LibraryFiles> get(llvm::StringRef path);
+
+  /// Fails unless `target` has libraries of this kind.
+  llvm::Error verify(const CpuTarget &target) const;
+  /// Returns the library, the header, and any other file that comes with them.
+  std::vector<std::string> getPaths() const;
 
   LibraryKind kind = LibraryKind::Shared;
   /// The host of an instrumented library supplies the sanitizer's runtime.
@@ -33,8 +39,12 @@ struct LibraryFiles {
   std::string name = "model";
   std::string library;
   std::string header;
+  /// What a program needs besides: a DLL's import library. It may be empty.
+  std::string companion = "";
   /// A profiled library exports `latebind_observe`, and keeps its symbols.
   bool isProfiled = false;
+  /// A small library has no messages.
+  bool isSmall = false;
 };
 
 /// A model's code for one CPU. In a list of them the best comes first, and all

@@ -3,6 +3,8 @@
 #ifndef LATEBIND_TARGET_CPUTARGET_H
 #define LATEBIND_TARGET_CPUTARGET_H
 
+#include "latebind/Target/Platform.h"
+
 #include "llvm/ADT/StringRef.h"
 #include "llvm/Support/Error.h"
 #include "llvm/TargetParser/Triple.h"
@@ -16,6 +18,7 @@ namespace latebind {
 enum class CpuFeature : uint8_t {
 #define LATEBIND_X86_FEATURE(Id, ...) Id,
 #define LATEBIND_ARM_FEATURE(Id, ...) Id,
+#define LATEBIND_FIXED_FEATURE(Id, ...) Id,
 #include "latebind/Target/CpuFeatures.def"
 };
 
@@ -33,6 +36,12 @@ struct CpuTarget {
   /// Returns `features` in LLVM's form, such as "+avx,+avx2".
   std::string getFeatureString() const;
 
+  /// Whether one instruction does each of these.
+  bool hasFma() const;
+  bool roundsToIntegers() const;
+  bool convertsFloat16() const;
+
+  const Platform *platform = nullptr;
   llvm::Triple triple;
   /// The CPU as it was given to `get`.
   std::string requestedCpu;

@@ -114,7 +114,7 @@ void latebind::expandHalves(Operation *root, const CpuTarget &target) {
     if (isa<arith::SIToFPOp, arith::UIToFPOp>(op))
       convertThroughF32(op);
   });
-  bool convertsFloat16 = !target.triple.isX86() || target.has(CpuFeature::F16C);
+  bool convertsFloat16 = target.convertsFloat16();
   root->walk([&](Operation *op) {
     if (!isa<arith::ExtFOp, arith::TruncFOp>(op))
       return;

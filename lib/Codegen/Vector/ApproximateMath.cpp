@@ -90,8 +90,8 @@ struct ApproximateMathPass
   using TargetPass::TargetPass;
 
   void runOnOperation() override {
-    bool hasFma = !target.triple.isX86() || target.has(CpuFeature::FMA);
-    bool hasRounding = !target.triple.isX86() || target.has(CpuFeature::SSE41);
+    bool hasFma = target.hasFma();
+    bool hasRounding = target.roundsToIntegers();
     getOperation().walk([&](Operation *op) {
       if (op->getNumResults() != 1)
         return;

@@ -61,7 +61,7 @@ static latebind_status run(latebind_call *call) {
   latebind_status status =
       instance->variant->entries[call->entry - instance->model->entries](call);
   if (call->flushes_denormals)
-    latebind_rt_restore_float_mode(call);
+    latebind_os_set_float_mode(call->float_mode);
   if (call->has_small_tasks && !status)
     latebind_rt_report_time(call);
   if (call->assigns_state)

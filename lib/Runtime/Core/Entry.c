@@ -140,6 +140,12 @@ void *latebind_rt_reserve(latebind_call *call, int64_t block, int64_t bytes) {
   return latebind_rt_grow_block(call->instance, block, bytes);
 }
 
+void latebind_rt_flush_denormals(latebind_call *call) {
+  call->flushes_denormals = true;
+  call->float_mode = latebind_os_get_float_mode();
+  latebind_os_set_float_mode(latebind_os_without_denormals(call->float_mode));
+}
+
 int64_t latebind_rt_threads(latebind_call *call) {
   return call->instance->pool.count + 1;
 }

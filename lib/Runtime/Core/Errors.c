@@ -43,7 +43,8 @@ const char *latebind_rt_last_error(const latebind_model *model,
   // A failure to create has nowhere to keep a message, so find its cause again.
   const char *message = NULL;
   for (int32_t i = 0; model && i < model->program->variant_count; ++i)
-    if (!(message = latebind_rt_check_cpu(&model->program->variants[i])))
+    if (!(message =
+              latebind_os_check_cpu(model->program->variants[i].cpu_features)))
       break;
   return message
              ? message

@@ -2,19 +2,12 @@
 
 #include "Internal.h"
 
-/// No address space is larger, and sums of such sizes cannot overflow.
-#define MAX_BYTES ((int64_t)1 << 48)
-
 static void *allocate(const latebind_options *options, int64_t bytes) {
-  if (bytes < 0 || bytes > MAX_BYTES)
+  if (bytes < 0 || bytes > LATEBIND_MAX_BYTES)
     return NULL;
-  if (!options->allocate) {
-    // An exact size lets a sanitizer see the smallest overrun.
-    void *memory;
-    return posix_memalign(&memory, LATEBIND_ALIGNMENT, bytes ? bytes : 1)
-               ? NULL
-               : memory;
-  }
+  // An exact size lets a sanitizer see the smallest overrun.
+  if (!options->allocate)
+    return latebind_os_allocate(bytes ? bytes : 1, LATEBIND_ALIGNMENT);
   size_t lines = bytes ? (bytes - 1) / LATEBIND_ALIGNMENT + 1 : 1;
   return options->allocate(options->context, lines * LATEBIND_ALIGNMENT,
                            LATEBIND_ALIGNMENT);
@@ -28,7 +21,7 @@ static void *allocate_zeros(const latebind_options *options, int64_t count,
 
 static void release(const latebind_options *options, void *memory) {
   if (!options->allocate)
-    free(memory);
+    latebind_os_free(memory);
   else if (memory && options->release)
     options->release(options->context, memory);
 }
@@ -140,7 +133,7 @@ static bool allocate_members(latebind_instance *instance) {
 
 static const latebind_variant *choose_variant(const latebind_program *program) {
   for (int32_t i = 0; i < program->variant_count; ++i)
-    if (!latebind_rt_check_cpu(&program->variants[i]))
+    if (!latebind_os_check_cpu(program->variants[i].cpu_features))
       return &program->variants[i];
   return NULL;
 }
@@ -199,4 +192,8 @@ void latebind_rt_destroy(latebind_instance *instance) {
   release(&options, instance->outputs);
   release(&options, instance->blocks);
   release(&options, instance);
+}
+
+const char *latebind_rt_cpu(const latebind_instance *instance) {
+  return instance ? instance->variant->cpu : "";
 }

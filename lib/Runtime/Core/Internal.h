@@ -4,10 +4,16 @@
 #define LATEBIND_LIB_RUNTIME_INTERNAL_H
 
 #include "../Platform/Libc.h"
+#include "../Platform/Platform.h"
 #include "Governor.h"
 #include "latebind/Runtime/Runtime.h"
 
 #include <stdatomic.h>
+
+/// No address space is larger, and sums of such sizes cannot overflow.
+#define LATEBIND_MAX_BYTES                                                     \
+  (sizeof(void *) < 8 ? (int64_t)INT32_MAX - LATEBIND_ALIGNMENT                \
+                      : (int64_t)1 << 48)
 
 /// Keeps a function that seldom runs from weighing on the one that calls it.
 #define LATEBIND_RARE __attribute__((cold, noinline))
@@ -45,7 +51,7 @@ typedef struct latebind_pool {
   latebind_worker *workers;
   int32_t count;
   /// The process that they run in.
-  int process;
+  int32_t process;
   latebind_governor governor;
 } latebind_pool;
 
@@ -64,12 +70,12 @@ struct latebind_instance {
 
   /// The thread that is using the instance, which alone touches the plain
   /// fields.
-  _Atomic clockid_t holder;
+  _Atomic int32_t holder;
   _Atomic latebind_phase phase;
   /// Whether two calls have ever met. From then on `message` is only for its
   /// `author`.
   atomic_bool has_refused;
-  _Atomic clockid_t author;
+  _Atomic int32_t author;
 
   const latebind_variant *variant;
   latebind_options options;
@@ -82,8 +88,10 @@ struct latebind_instance {
   int64_t block_count;
   /// The last failure.
   latebind_status status;
+#ifndef LATEBIND_SMALL
   size_t message_length;
   char message[2048];
+#endif
 };
 
 // Instance.c
@@ -92,6 +100,7 @@ latebind_status latebind_rt_create(const latebind_model *model,
                                    latebind_instance **instance,
                                    const latebind_options *options);
 void latebind_rt_destroy(latebind_instance *instance);
+const char *latebind_rt_cpu(const latebind_instance *instance);
 
 /// Makes room for `bytes` in `buffer`, and returns its data or null.
 void *latebind_rt_grow(latebind_instance *instance, latebind_buffer *buffer,
@@ -100,18 +109,6 @@ void *latebind_rt_grow_block(latebind_instance *instance, int64_t block,
                              int64_t bytes);
 latebind_status latebind_rt_disown_output(latebind_instance *instance,
                                           const void *data);
-
-// Cpu.c
-
-/// Returns a message if this CPU cannot run `variant`, and otherwise null.
-const char *latebind_rt_check_cpu(const latebind_variant *variant);
-
-const char *latebind_rt_cpu(const latebind_instance *instance);
-
-// CpuCount.c
-
-/// Returns how many of `threads` could run at once, which is at least 1.
-int32_t latebind_rt_limit_threads(int32_t threads);
 
 // Errors.c
 
@@ -156,14 +153,15 @@ latebind_status latebind_rt_check_data(latebind_instance *instance,
 
 extern const int64_t latebind_rt_worker_bytes;
 
+/// Returns how many of `threads` could run at once, which is at least 1.
+int32_t latebind_rt_limit_threads(int32_t threads);
+
 /// Starts `count` workers, for which the pool has room, or as many as it can.
 bool latebind_rt_start_workers(latebind_pool *pool, int32_t count);
 void latebind_rt_stop_workers(latebind_pool *pool);
 
 /// Tells the governor how long a call took that had small tasks.
 void latebind_rt_report_time(const latebind_call *call);
-
-void latebind_rt_restore_float_mode(const latebind_call *call);
 
 // Holder.c
 

@@ -38,6 +38,7 @@ def add_compile_arguments(parser: argparse.ArgumentParser) -> None:
         help="the CPUs to make code for, such as x86-64-v3 (default: this)",
     )
     add("--target", default="", metavar="TRIPLE", help="such as aarch64-linux-gnu (default: this)")
+    add("--small", action="store_true", help="favour size, and leave out the text of messages")
     add("--plain-loops", action="store_true", help="skip all tuning, for a slow reference")
     add = parser.add_argument_group("a lower precision for a float model").add_argument
     add(
@@ -114,6 +115,7 @@ def compile_as_asked(arguments: argparse.Namespace, library: PathLike, **options
             train_variables=arguments.train_variables,
             cpu=arguments.cpu,
             target=arguments.target,
+            small=arguments.small,
             plain_loops=arguments.plain_loops,
             outputs=arguments.output,
             constants=arguments.set,
