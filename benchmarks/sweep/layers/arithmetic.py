@@ -69,3 +69,12 @@ for title in (
 ):
     op(title, ROWS, ROWS)
 op("SqrtGrad", POSITIVE_ROWS, ROWS)
+
+for title in ("BitwiseAnd", "BitwiseOr", "BitwiseXor"):
+    op(title, _INTEGERS, _INTEGERS)
+op("Invert", _INTEGERS)
+for title in ("LeftShift", "RightShift"):
+    op(title, _INTEGERS, below(10, TOKENS, WIDTH))
+
+op("QuantizeAndDequantizeV2 QuantizeAndDequantizeV4", ROWS, -3.0, 3.0, range_given=True)
+op("QuantizeAndDequantizeV3", ROWS, -3.0, 3.0, 8, range_given=True)

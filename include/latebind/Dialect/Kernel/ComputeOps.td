@@ -106,17 +106,11 @@ def Kernel_MatmulOp : Kernel_FusedOp<"matmul"> {
     A `packed` right operand has a dim for each batch loop, and then a flat one
     in the order `[panel][depth][column]`, with its last panel padded. Its map
     has results for the batch loops alone. `window` then gives the sizes of the
-    depth loops, but for one that `lhs` shows.
-
-    ```mlir
-    %y = kernel.matmul ins(%x, %w : tensor<?x8xf32>, tensor<8x4xf32>)
-        extras(%bias : tensor<4xf32>) outs(%empty : tensor<?x4xf32>)
-        maps [#mk, #kn, #n, #mn] {
-    ^bb0(%product: f32, %b: f32):
-      %sum = arith.addf %product, %b : f32
-      kernel.yield %sum : f32
-    } -> tensor<?x4xf32>
-    ```
+    depth loops, but for one that `lhs` shows. ```mlir %y = kernel.matmul
+    ins(%x, %w : tensor<?x8xf32>, tensor<8x4xf32>) extras(%bias : tensor<4xf32>)
+    outs(%empty : tensor<?x4xf32>) maps [#mk, #kn, #n, #mn] { ^bb0(%product:
+    f32, %b: f32): %sum = arith.addf %product, %b : f32 kernel.yield %sum : f32
+    } -> tensor<?x4xf32> ```
   }];
   let arguments = (ins AnyShaped:$lhs, AnyShaped:$rhs,
                        Variadic<AnyShaped>:$extras, AnyShaped:$init,

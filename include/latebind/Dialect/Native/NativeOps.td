@@ -16,9 +16,9 @@ def Native_CheckOp : Native_Op<"check", [MemoryEffects<[MemWrite]>]> {
     the message stand for the values, and `{{` for a brace.
 
     A letter gives a value's type: `{0i}` is an integer and `{0u}` an unsigned
-    one. `{0f}` and `{0d}`
-    are an f32 and an f64, both held as the bits of an f64. `{0f3}` is a list:
-    value 0 is its length, and the next 3 values are its first elements.
+    one. `{0f}` and `{0d}` are an f32 and an f64, both held as the bits of an
+    f64. `{0f3}` is a list: value 0 is its length, and the next 3 values are its
+    first elements.
 
     ```mlir
     native.check %same, "cannot add {0} rows to {1}"(%a, %b)
