@@ -21,10 +21,12 @@ install(FILES
     cmake/package/LatebindWatch.cmake
     ${PROJECT_BINARY_DIR}/LatebindConfigVersion.cmake
   DESTINATION ${package} COMPONENT ${component})
-install(FILES include/latebind/Instance.h
+install(FILES include/latebind/Instance.h include/latebind/SaveVariables.h
   DESTINATION ${prefix}/include/latebind COMPONENT ${component})
 install(FILES include/latebind/Runtime/Abi.h
   DESTINATION ${prefix}/include/latebind/Runtime COMPONENT ${component})
+install(FILES include/latebind/Support/DTypes.def
+  DESTINATION ${prefix}/include/latebind/Support COMPONENT ${component})
 if(SKBUILD)
   return()
 endif()

@@ -14,6 +14,7 @@ reference_page(kernel-dialect.md Dialect/Kernel/KernelOps.td -gen-dialect-doc -d
 reference_page(late-passes.md Dialect/Late/Transforms/Passes.td -gen-pass-doc)
 reference_page(decompose-passes.md Dialect/Late/Decompose/Passes.td -gen-pass-doc)
 reference_page(autodiff-passes.md Dialect/Late/Autodiff/Passes.td -gen-pass-doc)
+reference_page(training-passes.md Dialect/Late/Training/Passes.td -gen-pass-doc)
 reference_page(driver-passes.md Driver/Passes.td -gen-pass-doc)
 reference_page(conversion-passes.md Conversion/LateToLinalg/Passes.td -gen-pass-doc)
 reference_page(codegen-passes.md Codegen/Passes.td -gen-pass-doc)

@@ -71,6 +71,27 @@ static cl::opt<std::string>
     calibration("calibrate", cl::value_desc("FILE.safetensors"),
                 cl::desc("Real inputs by name, for --precision to measure on"),
                 cl::cat(category));
+static cl::opt<bool>
+    train("train",
+          cl::desc("Add the entry train(x, y) -> loss, which takes one step"),
+          cl::cat(category));
+static cl::opt<std::string> loss("loss", cl::value_desc("NAME[,KEY=VALUE...]"),
+                                 cl::desc("By Keras's name, such as mse"),
+                                 cl::cat(category));
+static cl::opt<std::string> optimizer("optimizer",
+                                      cl::value_desc("NAME[,KEY=VALUE...]"),
+                                      cl::desc("Such as sgd,momentum=0.9"),
+                                      cl::cat(category));
+static cl::opt<std::string>
+    learningRate("learning-rate", cl::value_desc("RATE"),
+                 cl::desc("Replaces the optimizer's own"), cl::cat(category));
+static cl::list<std::string>
+    trainVariables("train-variables", cl::value_desc("REGEX"),
+                   cl::desc("Train only those that match"), cl::cat(category));
+static cl::opt<std::string>
+    trained("trained", cl::value_desc("FILE.safetensors"),
+            cl::desc("New values for some variables, as training has saved"),
+            cl::cat(category));
 static cl::list<std::string> cpus(
     "cpu", cl::value_desc("CPU[,CPU...]"),
     cl::desc("The CPUs to make code for, such as x86-64-v3 (default: this)"),
@@ -111,9 +132,29 @@ static cl::opt<Stage> stage(
         clEnumValN(Stage::Assembly, "asm", "as assembly")),
     cl::cat(category));
 
+static LogicalResult verifyFlags() {
+  // An unset shell variable must not give a model with random weights.
+  for (const cl::opt<std::string> *file : {&weights, &trained}) {
+    if (file->getNumOccurrences() && file->empty()) {
+      WithColor::error() << "--" << file->ArgStr
+                         << " needs the name of a file\n";
+      return failure();
+    }
+  }
+  if (train || (loss.empty() && optimizer.empty() && learningRate.empty() &&
+                trainVariables.empty()))
+    return success();
+  WithColor::error() << "--loss, --optimizer, --learning-rate and "
+                        "--train-variables need --train\n";
+  return failure();
+}
+
 static CompileOptions getOptions() {
   CompileOptions options;
   options.model.weights = weights;
+  options.model.trained = trained;
+  if (train)
+    options.model.training = {loss, optimizer, learningRate, trainVariables};
   options.model.seed = seed;
   for (const std::string &regex : keepVariables)
     options.model.keepVariables.push_back(regex.empty() ? ".*" : regex);
@@ -231,11 +272,8 @@ int main(int argc, char **argv) {
   InitLLVM init(argc, argv);
   parseCommandLine(argc, argv, category,
                    "Compiles a model to a native library and a C header\n");
-  // An unset shell variable must not give a model with random weights.
-  if (weights.getNumOccurrences() && weights.empty()) {
-    WithColor::error() << "--weights needs the name of a file\n";
+  if (failed(verifyFlags()))
     return 1;
-  }
 
   mlir::DialectRegistry registry;
   registerDialects(registry);

@@ -42,13 +42,15 @@ endfunction()
 #   latebind_add_model(<name> [SHARED] MODEL <path> [WEIGHTS <file>]
 #     [INPUTS <name[=dims]>...] [OUTPUTS <name>...] [SIGNATURE <key>...]
 #     [PRECISION <precision>] [CALIBRATE <file>] [KEEP_PRECISION <regex>...]
+#     [TRAIN] [LOSS <loss>] [OPTIMIZER <optimizer>] [LEARNING_RATE <rate>]
+#     [TRAIN_VARIABLES <regex>...] [TRAINED <file>]
 #     [CPU <cpu>...] [KEEP_VARIABLES] [PROFILE] [OPTIONS <flag>...] [DEPENDS <file>...])
 function(latebind_add_model name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg
-    "SHARED;KEEP_VARIABLES;PROFILE" "MODEL;WEIGHTS;PRECISION;CALIBRATE"
-    "INPUTS;OUTPUTS;SIGNATURE;KEEP_PRECISION;CPU;OPTIONS;DEPENDS")
+  set(single MODEL WEIGHTS PRECISION CALIBRATE LOSS OPTIMIZER LEARNING_RATE TRAINED)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "SHARED;KEEP_VARIABLES;PROFILE;TRAIN" "${single}"
+    "INPUTS;OUTPUTS;SIGNATURE;KEEP_PRECISION;TRAIN_VARIABLES;CPU;OPTIONS;DEPENDS")
   # An unset variable must not give a model with random weights.
-  if(arg_KEYWORDS_MISSING_VALUES OR ";${ARGN};" MATCHES ";WEIGHTS;;")
+  if(arg_KEYWORDS_MISSING_VALUES OR ";${ARGN};" MATCHES ";(WEIGHTS|TRAINED);;")
     message(FATAL_ERROR "latebind_add_model(${name}): a keyword has no value: ${ARGN}")
   elseif(DEFINED arg_UNPARSED_ARGUMENTS)
     message(FATAL_ERROR "latebind_add_model(${name}): unknown argument ${arg_UNPARSED_ARGUMENTS}")
@@ -56,7 +58,7 @@ function(latebind_add_model name)
     message(FATAL_ERROR "latebind_add_model(${name}): MODEL is missing")
   endif()
   # CMake would silently keep the last.
-  foreach(keyword MODEL WEIGHTS PRECISION CALIBRATE)
+  foreach(keyword IN LISTS single)
     if(";${ARGN};" MATCHES ";${keyword};(.*;)?${keyword};")
       message(FATAL_ERROR "latebind_add_model(${name}): ${keyword} is given twice")
     endif()
@@ -69,6 +71,19 @@ function(latebind_add_model name)
   list(TRANSFORM arg_PRECISION PREPEND --precision=)
   list(TRANSFORM arg_KEEP_PRECISION PREPEND --keep-precision=)
   set(flags ${arg_INPUTS} ${arg_OUTPUTS} ${arg_SIGNATURE} ${arg_PRECISION} ${arg_KEEP_PRECISION})
+  list(TRANSFORM arg_LOSS PREPEND --loss=)
+  list(TRANSFORM arg_OPTIMIZER PREPEND --optimizer=)
+  list(TRANSFORM arg_LEARNING_RATE PREPEND --learning-rate=)
+  list(TRANSFORM arg_TRAIN_VARIABLES PREPEND --train-variables=)
+  list(APPEND flags ${arg_LOSS} ${arg_OPTIMIZER} ${arg_LEARNING_RATE} ${arg_TRAIN_VARIABLES})
+  if(arg_TRAIN)
+    list(APPEND flags --train)
+  endif()
+  if(DEFINED arg_TRAINED)
+    cmake_path(ABSOLUTE_PATH arg_TRAINED NORMALIZE)
+    list(APPEND flags "--trained=${arg_TRAINED}")
+    list(APPEND arg_DEPENDS "${arg_TRAINED}")
+  endif()
   if(DEFINED arg_CALIBRATE)
     cmake_path(ABSOLUTE_PATH arg_CALIBRATE NORMALIZE)
     list(APPEND flags "--calibrate=${arg_CALIBRATE}")

@@ -23,5 +23,6 @@ latebind_library(LatebindDriver PRECOMPILED
   LatebindDecompose
   LatebindExport
   LatebindSupport
+  LatebindTraining
   LatebindTransforms
 )

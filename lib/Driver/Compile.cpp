@@ -76,7 +76,8 @@ LogicalResult Compilation::readOptions() {
     return failure();
   result.cpu = formatCpus(variants);
 
-  if (isPartOfWeights(options.output, options.model.weights))
+  if (isPartOfWeights(options.output, options.model.weights) ||
+      isPartOfWeights(options.output, options.model.trained))
     return emitError() << "the output '" << options.output
                        << "' is also an input";
   if (!isNarrowed() &&
@@ -97,6 +98,11 @@ LogicalResult Compilation::resolve() {
   for (auto global : module.getOps<late::GlobalOp>())
     if (global.getValue())
       withValues.insert(global.getVariableName());
+  if (StoredTensors trained; !options.model.trained.empty()) {
+    if (failed(check(readWeights(options.model.trained).moveInto(trained))))
+      return failure();
+    withValues.insert_range(llvm::make_first_range(trained));
+  }
 
   ModelOptions model = options.model;
   model.nameLayers |= options.profile || isNarrowed();

@@ -7,6 +7,7 @@
 #include "latebind/Conversion/LateToLinalg/Passes.h"
 #include "latebind/Dialect/Late/Autodiff/Passes.h"
 #include "latebind/Dialect/Late/Decompose/Passes.h"
+#include "latebind/Dialect/Late/Training/Passes.h"
 #include "latebind/Dialect/Late/Transforms/Passes.h"
 #include "latebind/Driver/Passes.h"
 
@@ -16,8 +17,18 @@
 
 using namespace mlir;
 
-void latebind::buildResolvePipeline(OpPassManager &pm,
-                                    const ModelOptions &options) {
+static void addTraining(OpPassManager &pm,
+                        const latebind::TrainingOptions &options) {
+  using namespace latebind;
+  std::string optimizer = options.optimizer;
+  if (!options.learningRate.empty())
+    optimizer += ",learning_rate=" + options.learningRate;
+  pm.addPass(late::createAddTrainingPass(
+      {options.loss, optimizer, llvm::to_vector(options.variables)}));
+}
+
+void latebind::buildShapesPipeline(OpPassManager &pm,
+                                   const ModelOptions &options) {
   pm.addPass(late::createVerifySourcePass());
   pm.addPass(late::createInstantiateModulesPass({options.nameLayers}));
   pm.addPass(late::createResolveScopesPass({options.nameLayers}));
@@ -25,8 +36,21 @@ void latebind::buildResolvePipeline(OpPassManager &pm,
   if (!options.weights.empty())
     pm.addPass(late::createLoadWeightsPass({options.weights},
                                            options.weightsContents));
+  if (!options.trained.empty())
+    pm.addPass(late::createLoadTrainedPass({options.trained}));
   pm.addPass(late::createShapeListsPass());
   pm.addPass(late::createInferShapesPass());
+  if (!options.training)
+    return;
+  addTraining(pm, *options.training);
+  // Only now are there slots for the file to fill.
+  if (!options.trained.empty())
+    pm.addPass(late::createLoadTrainedPass({options.trained}));
+}
+
+void latebind::buildResolvePipeline(OpPassManager &pm,
+                                    const ModelOptions &options) {
+  buildShapesPipeline(pm, options);
   pm.addPass(late::createDifferentiatePass());
   pm.addPass(late::createMaterializeVariablesPass(
       {options.seed, llvm::to_vector(options.keepVariables)}));

@@ -254,7 +254,8 @@ public:
   PassOrderCheck() {
     OpPassManager all(ModuleOp::getOperationName());
     ModelOptions model;
-    model.weights = "any";
+    model.weights = model.trained = "any";
+    model.training.emplace();
     buildResolvePipeline(all, model);
     buildPrimitivesPipeline(all, /*rewrite=*/true);
     all.addPass(late::createLowerPrecisionPass());

@@ -6,6 +6,7 @@
 #include "latebind/Conversion/LateToLinalg/Passes.h"
 #include "latebind/Dialect/Late/Autodiff/Passes.h"
 #include "latebind/Dialect/Late/Decompose/Passes.h"
+#include "latebind/Dialect/Late/Training/Passes.h"
 #include "latebind/Dialect/Late/Transforms/Passes.h"
 #include "latebind/Driver/CodegenPipeline.h"
 #include "latebind/Driver/LatePipeline.h"
@@ -29,6 +30,7 @@ void latebind::registerPasses() {
   late::registerLateTransformsPasses();
   late::registerLateDecomposePasses();
   late::registerLateAutodiffPasses();
+  late::registerLateTrainingPasses();
   late::registerLateConversionPasses();
   registerDriverPasses();
   registerLatePipelines();

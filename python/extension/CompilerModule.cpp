@@ -5,6 +5,7 @@
 #include "latebind/Driver/Compile.h"
 #include "latebind/Export/Export.h"
 
+#include "mlir/Pass/PassManager.h"
 #include "llvm/ADT/StringExtras.h"
 
 #include <nanobind/stl/filesystem.h>
@@ -35,6 +36,24 @@ static std::string nameDestination(StringRef errors, StringRef output,
   return llvm::join(parts, destination);
 }
 
+/// Reads a `Training` of options.py.
+static TrainingOptions readTraining(nb::handle training) {
+  nb::object rate = training.attr("learning_rate");
+  return {fromPython(training.attr("loss")),
+          fromPython(training.attr("optimizer")),
+          rate.is_none() ? "" : fromPython(nb::str(rate)),
+          nb::cast<std::vector<std::string>>(training.attr("variables"))};
+}
+
+static void addTraining(Model &model, nb::handle training) {
+  ModelOptions options;
+  options.training = readTraining(training);
+  PassManager adding(model.context.get());
+  buildShapesPipeline(adding, options);
+  if (failed(adding.run(*model.module)))
+    model.context->raise();
+}
+
 static nb::tuple
 compileModel(nb::handle model, const std::filesystem::path &output,
              const std::vector<std::string> &inputs, nb::handle weights,
@@ -43,10 +62,14 @@ compileModel(nb::handle model, const std::filesystem::path &output,
              const std::string &triple, const std::string &cpu, bool small,
              bool plainLoops, Sanitizer sanitizer, bool profile, Stage stage,
              Precision precision, const std::vector<std::string> &keepPrecision,
-             nb::handle calibration) {
+             nb::handle calibration, nb::handle training,
+             const std::filesystem::path &trained) {
   CompileOptions options;
   options.model.inputs = inputs;
   setWeights(options.model, weights);
+  options.model.trained = trained;
+  if (!training.is_none())
+    options.model.training = readTraining(training);
   options.model.seed = seed;
   options.model.keepVariables = keepVariables;
   options.narrow.precision = precision;
@@ -141,7 +164,9 @@ NB_MODULE(_compiler, module) {
              nb::arg("target"), nb::arg("cpu"), nb::arg("small"),
              nb::arg("plain_loops"), nb::arg("sanitizer"), nb::arg("profile"),
              nb::arg("stage"), nb::arg("precision"), nb::arg("keep_precision"),
-             nb::arg("calibration").none());
+             nb::arg("calibration").none(), nb::arg("training").none(),
+             nb::arg("trained"));
+  module.def("add_training", addTraining);
   module.def("find_own_weights", findOwnWeights);
   module.def("list_library_files", listLibraryFiles);
   bindInspection(module);

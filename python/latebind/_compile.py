@@ -76,6 +76,7 @@ def compile(
     optimizer: str = "",
     learning_rate: float | None = None,
     train_variables: str | Sequence[str] = (),
+    trained: PathLike | None = None,
     cpu: str | Sequence[str] = "",
     target: str = "",
     small: bool = False,
@@ -107,6 +108,8 @@ def compile(
 
     if not 0 <= seed < 1 << 64:
         raise ValueError(f"the seed must be at least 0 and below 2**64, not {seed}")
+    if trained == "":
+        raise ValueError("--trained needs the name of a file")
     options: dict[str, Any] = dict(
         destination=path,
         seed=seed,
@@ -116,6 +119,7 @@ def compile(
         calibration=None
         if calibrate is None
         else Weights.of(calibrate, read_arrays(Path(calibrate))),
+        trained=trained or "",
         target=target,
         cpu=",".join(_listed(cpu)),
         small=small,
@@ -157,9 +161,11 @@ def compile(
             weights,
             custom_objects,
             calibrate,
+            trained,
             given.path if given else None,
         )
         source = open_source(model, flags)
+        options["training"] = None if source.has_step else flags.training
 
         def compile_to(output: PathLike, **changed: Any) -> Compiled:
             files, signatures, cpus, initialized, cost = compile_source(
@@ -185,12 +191,15 @@ def compile(
             precision=Precision.f32,
             keep_precision=(),
             calibration=None,
+            trained="",
         )
+        changes = ["--trained was applied"] if trained else []
+        changes += [] if precision == "f32" else ["its precision was lowered"]
         builds = Builds(
             compile_to,
             for_this_machine,
             may_run_here=not sanitize and (not target or target.startswith(platform.machine())),
-            change="" if options["precision"] is Precision.f32 else "its precision was lowered",
+            change=" and ".join(changes),
             step=TRAIN_ENTRY_NAME if train else None,
         )
         return compile_checked(original, builds, Path(path), given)

@@ -2,7 +2,7 @@ import enum
 from collections.abc import Callable, Sequence
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 from ._core.arrays import Array
 from ._core.dtypes import DType
@@ -45,6 +45,12 @@ class Sanitizer(enum.Enum):
 
 def jit(write: Callable[[Writer], None], /) -> Code: ...
 def build(write: Callable[[Writer], None], /) -> Model: ...
+class _Training(Protocol):
+    loss: str
+    optimizer: str
+    learning_rate: float | None
+    variables: list[str]
+
 def compile(
     model: _Path | Model,
     output: _Path,
@@ -64,7 +70,10 @@ def compile(
     precision: Precision,
     keep_precision: Sequence[str],
     calibration: Weights | None,
+    training: _Training | None,
+    trained: _Path,
 ) -> tuple[list[Path], list[str], str, list[str], str]: ...
+def add_training(model: Model, training: _Training, /) -> None: ...
 def import_onnx(
     path: _Path,
     inputs: Sequence[str],

@@ -8,6 +8,7 @@
 #include "llvm/TargetParser/Triple.h"
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -17,6 +18,16 @@ class OpPassManager;
 
 namespace latebind {
 
+/// How `--train` is to train a model, as the user typed it.
+struct TrainingOptions {
+  /// Each is NAME[,KEY=VALUE...].
+  std::string loss, optimizer;
+  /// Empty for the optimizer's own.
+  std::string learningRate;
+  /// Regexes for the variables to train. Without any, all are trained.
+  std::vector<std::string> variables;
+};
+
 /// What the user says of a model beyond its source.
 struct ModelOptions {
   /// Each is NAME or NAME=DIMS.
@@ -25,6 +36,9 @@ struct ModelOptions {
   std::string weights;
   /// What `weights` holds, if a front end has read it.
   std::shared_ptr<const StoredTensors> weightsContents;
+  /// A path for `readWeights` with newer values of some variables, or empty.
+  std::string trained;
+  std::optional<TrainingOptions> training;
   uint64_t seed = 0;
   /// Regexes for the variables not to freeze.
   std::vector<std::string> keepVariables;
@@ -32,8 +46,12 @@ struct ModelOptions {
   bool nameLayers = false;
 };
 
-/// Resolves modules, scopes, shapes and variables. The result is still a model,
-/// and `describeModel` can read it.
+/// Resolves modules, scopes and shapes, and adds the entry that `training` asks
+/// for.
+void buildShapesPipeline(mlir::OpPassManager &pm, const ModelOptions &options);
+
+/// Does that, and also resolves gradients and variables. The result is still a
+/// model, and `describeModel` can read it.
 void buildResolvePipeline(mlir::OpPassManager &pm, const ModelOptions &options);
 
 /// Takes a resolved model to primitives, with its checks in place. With
@@ -46,7 +64,7 @@ void buildPrimitivesPipeline(mlir::OpPassManager &pm, bool rewrite);
 void buildLinalgPipeline(mlir::OpPassManager &pm, bool rewrite,
                          const llvm::Triple &triple);
 
-/// Registers the first as `-late-resolve`, and the other two as `-late-lower`.
+/// Registers `-late-resolve`, and the last two as `-late-lower`.
 void registerLatePipelines();
 
 } // namespace latebind

@@ -55,7 +55,11 @@ def add_compile_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="REGEX",
         help="the layers and variables that stay as they are",
     )
-    add_training_arguments(parser)
+    add_training_arguments(parser).add_argument(
+        "--trained",
+        metavar="FILE.safetensors",
+        help="new values for some variables, as training has saved",
+    )
     title = "the check of an imported model against its own framework"
     add = parser.add_argument_group(title).add_mutually_exclusive_group().add_argument
     add("--no-verify", action="store_true", help="skip it")
@@ -113,6 +117,7 @@ def compile_as_asked(arguments: argparse.Namespace, library: PathLike, **options
             optimizer=arguments.optimizer,
             learning_rate=arguments.learning_rate,
             train_variables=arguments.train_variables,
+            trained=arguments.trained,
             cpu=arguments.cpu,
             target=arguments.target,
             small=arguments.small,

@@ -4,6 +4,7 @@ import argparse
 import shlex
 from pathlib import Path
 
+from .._core.export import save_model
 from .._import.onnx.model import OnnxModel, is_onnx
 from .._import.overwriting import refuse_overwriting
 from .._import.source import IMPORTED_FORMATS, find_importer
@@ -31,10 +32,14 @@ def run(arguments: argparse.Namespace) -> None:
     outputs = [path, path.with_suffix(".safetensors")]
     refuse_overwriting(outputs, model, arguments.weights, arguments.custom_objects)
     with progress("Importing"):
-        imported = (
-            import_model(importer, flags).exportable if importer else OnnxModel(Path(model), flags)
-        )
-        files = imported.save(path)
+        imported = import_model(importer, flags) if importer else None
+        source = imported.exportable if imported else OnnxModel(Path(model), flags)
+        built, arrays = source.build_for(path)
+        if flags.training and not (imported and imported.original.open_trainer):
+            from .._compiler import add_training
+
+            add_training(built, flags.training)
+        files = save_model(built, arrays, path)
     print("Wrote", " and ".join(map(str, files)))
     library = path.with_name(f"lib{path.stem}.so")
     print("Compile it with:", shlex.join(["latebind-compile", str(path), "-o", str(library)]))

@@ -51,11 +51,11 @@ def add_source_arguments(parser: argparse.ArgumentParser, description: str) -> N
     add("--custom-objects", type=Path, metavar="FILE.py", help="defines a Keras model's own layers")
 
 
-def add_training_arguments(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument_group("training").add_argument
-    add(
-        "--train", action="store_true", help="add the entry train(x, y) -> loss, which takes a step"
-    )
+def add_training_arguments(parser: argparse.ArgumentParser) -> Any:
+    """Returns their group."""
+    group = parser.add_argument_group("training")
+    add = group.add_argument
+    add("--train", action="store_true", help="add the entry train(x, y) -> loss, for one step")
     choice: dict[str, Any] = {"default": "", "metavar": "NAME[,KEY=VALUE...]"}
     add("--loss", **choice, help="by Keras's name, such as mse (default: a Keras file's own)")
     add("--optimizer", **choice, help="such as sgd,momentum=0.9 (default: a Keras file's own)")
@@ -67,6 +67,7 @@ def add_training_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="REGEX",
         help="train only those that match",
     )
+    return group
 
 
 def read_training(arguments: argparse.Namespace) -> Training | None:

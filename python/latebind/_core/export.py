@@ -91,16 +91,17 @@ class Exportable:
     def weights(self) -> Weights:
         return Weights.of("the model's own weights", self.arrays) if self.arrays else Weights()
 
-    def save(self, path: Path) -> list[Path]:
-        model = self.build(path.with_suffix(".safetensors").name if self.arrays else None)
-        return save_model(model.print(), self.arrays, path)
+    def build_for(self, path: Path) -> tuple[Model, Mapping[str, Array]]:
+        """Returns what `save_model` takes for `path`."""
+        name = path.with_suffix(".safetensors").name
+        return self.build(name if self.arrays else None), self.arrays
 
 
-def save_model(text: bytes, arrays: Mapping[str, Array], path: Path) -> list[Path]:
+def save_model(model: Model, arrays: Mapping[str, Array], path: Path) -> list[Path]:
     """Writes a .mlir file, and beside it the weights that it names."""
     weights = path.with_suffix(".safetensors")
     with replacing(path) as temporary:
-        temporary.write_bytes(text)
+        temporary.write_bytes(model.print())
         if not arrays:
             return [path]
         with replacing(weights) as temporary:
@@ -119,7 +120,8 @@ def export(
     """
     if Path(path).suffix != ".mlir":
         raise ValueError(f"'{path}' must end in .mlir")
-    return Exportable(model, input_signature, session).save(Path(path))
+    built, arrays = Exportable(model, input_signature, session).build_for(Path(path))
+    return save_model(built, arrays, Path(path))
 
 
 class Compiled(NamedTuple):

@@ -35,9 +35,8 @@ class Training:
             raise ValueError(f"--learning-rate must be at least 0, not {self.learning_rate}")
 
     def if_asked(self, trains: bool) -> Self | None:
-        if not trains and (
-            self.loss or self.optimizer or self.variables or self.learning_rate is not None
-        ):
+        is_given = self.loss or self.optimizer or self.variables or self.learning_rate is not None
+        if is_given and not trains:
             raise ValueError(
                 "--loss, --optimizer, --learning-rate and --train-variables need --train"
             )

@@ -36,6 +36,11 @@ class Source:
     original: Original | None = None
     other_signatures: Sequence[str] = ()
 
+    @property
+    def has_step(self) -> bool:
+        """Whether the importer has made the entry of --train. If not, the compiler does."""
+        return bool(self.original and self.original.open_trainer)
+
     def build(self) -> PathLike | Model:
         """Returns the model for one use, which leaves all that it allocates there."""
         return self.model.build() if isinstance(self.model, Exportable | OnnxModel) else self.model

@@ -2,6 +2,7 @@
 
 #include "latebind/Dialect/Late/IR/Elements.h"
 #include "latebind/Dialect/Late/IR/LateOps.h"
+#include "latebind/Dialect/Late/Transforms/LoadValue.h"
 #include "latebind/Dialect/Late/Transforms/Passes.h"
 #include "latebind/Support/ModelInterface.h"
 #include "latebind/Support/WeightsFile.h"
@@ -24,6 +25,29 @@ static AsmResourceBlob makeBlob(const StoredTensor &tensor) {
   return UnmanagedAsmResourceBlob::allocateWithAlign(
       tensor.data, alignment,
       [owner = tensor.owner](void *, size_t, size_t) {});
+}
+
+LogicalResult late::loadValue(GlobalOp global, StoredTensor tensor,
+                              StringRef path) {
+  DType dtype = *getDType(global.getType().getElementType());
+  auto error = [&] {
+    return emitError(global.getLoc())
+           << "variable '" << global.getVariableName() << "' ";
+  };
+  if (dtype == DType::F32 && isHalf(tensor.getDType().value_or(dtype)))
+    tensor = tensor.widen();
+  if (std::optional<DType> stored = tensor.getDType(); stored != dtype)
+    return error() << "is " << latebind::getName(dtype) << ", but is "
+                   << (stored ? latebind::getName(*stored)
+                              : StringRef(tensor.dtypeName))
+                   << " in " << path;
+  if (static_cast<int64_t>(tensor.shape.size()) > kMaxRank)
+    return error() << "has rank " << tensor.shape.size() << " in " << path;
+  RankedTensorType type = global.getType().clone(tensor.shape);
+  global.setType(type);
+  global.setValueAttr(
+      makeElements(type, global.getVariableName(), makeBlob(tensor)));
+  return success();
 }
 
 namespace {
@@ -49,36 +73,13 @@ struct LoadWeights : latebind::late::impl::LoadWeightsPassBase<LoadWeights> {
     for (GlobalOp global : getOperation().getOps<GlobalOp>()) {
       auto entry = tensors.find(global.getVariableName());
       if (entry != tensors.end()) {
-        if (failed(load(global, entry->second)))
+        if (failed(loadValue(global, entry->second, path)))
           return failure();
       } else if (!global.getIsLocal()) {
         missing.push_back(global);
       }
     }
     return missing.empty() ? success() : reportMissing(missing, tensors);
-  }
-
-  /// Leaves comparing the shapes to inference, which knows the lazy dims.
-  LogicalResult load(GlobalOp global, StoredTensor tensor) {
-    DType dtype = *getDType(global.getType().getElementType());
-    auto error = [&] {
-      return emitError(global.getLoc())
-             << "variable '" << global.getVariableName() << "' ";
-    };
-    if (dtype == DType::F32 && isHalf(tensor.getDType().value_or(dtype)))
-      tensor = tensor.widen();
-    if (std::optional<DType> stored = tensor.getDType(); stored != dtype)
-      return error() << "is " << latebind::getName(dtype) << ", but is "
-                     << (stored ? latebind::getName(*stored)
-                                : StringRef(tensor.dtypeName))
-                     << " in " << path;
-    if (static_cast<int64_t>(tensor.shape.size()) > kMaxRank)
-      return error() << "has rank " << tensor.shape.size() << " in " << path;
-    RankedTensorType type = global.getType().clone(tensor.shape);
-    global.setType(type);
-    global.setValueAttr(
-        makeElements(type, global.getVariableName(), makeBlob(tensor)));
-    return success();
   }
 
   LogicalResult reportMissing(MutableArrayRef<GlobalOp> missing,

@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..._core.export import save_model
 from ..._core.files import PathLike
 from ..check.checked import Original
 from ..check.process import RemoteReference
@@ -44,7 +43,7 @@ class OnnxModel:
             self.path, flags.input, flags.output, flags.set, flags.state, flags.cache_length
         )
 
-    def save(self, path: Path) -> list[Path]:
+    def build_for(self, path: Path) -> tuple[Model, Arrays]:
         from ..._compiler import move_weights
 
         self.flags.refuse(["weights"], "does not apply here; give it when you compile the .mlir")
@@ -54,7 +53,7 @@ class OnnxModel:
             name: np.frombuffer(data, dtype).reshape(shape)
             for name, (dtype, shape, data) in stored.items()
         }
-        return save_model(model.print(), arrays, path)
+        return model, arrays
 
     def get_original(self, weights: Arrays) -> Original:
         """`weights` replace the initializers of the same names."""

@@ -12,6 +12,7 @@ from . import (
     linalg,
     lists,
     neural,
+    optimizers,
     quantization,
     random,
     recurrent,
@@ -47,6 +48,7 @@ FAMILIES = (
     stateless,
     random,
     gradients,
+    optimizers,
 )
 
 __all__ = ["FAMILIES", "TABLE"]

@@ -12,6 +12,7 @@ from ....errors import listing
 from ....options import Training
 from ...model import cause
 from .archive import Contents, read_slots
+from .variables import optimizer_variables
 
 _SHORT_NAMES = {"mse": "meansquarederror", "mae": "meanabsoluteerror"}
 
@@ -22,7 +23,10 @@ def choose_compile_config(contents: Contents, training: Training) -> dict[str, A
     keys = [] if training.loss else ["loss", "loss_weights"]
     config = {key: saved[key] for key in keys if saved.get(key) is not None}
     if not training.optimizer:
-        config["optimizer"] = saved.get("optimizer") or saved.get("optimizer_config")
+        optimizer = config["optimizer"] = saved.get("optimizer") or saved.get("optimizer_config")
+        # An .h5 file has this prefix for Keras 2's own optimizers.
+        if isinstance(optimizer, dict) and "class_name" in optimizer:
+            optimizer["class_name"] = str(optimizer["class_name"]).removeprefix("Custom>")
     return config
 
 
@@ -90,15 +94,9 @@ def _read_loss(keras: Any, config: Any, objects: dict[str, Any]) -> Any:
 
 
 def _read_optimizer(keras: Any, config: Any, objects: dict[str, Any]) -> Any:
-    if not isinstance(config, dict):
-        return keras.optimizers.get(config)
-    # An .h5 file has this prefix for Keras 2's own optimizers.
-    name = config["class_name"].removeprefix("Custom>")
-    return keras.optimizers.deserialize(config | {"class_name": name}, objects)
-
-
-def optimizer_variables(optimizer: Any) -> list[Any]:
-    return list(optimizer.variables() if callable(optimizer.variables) else optimizer.variables)
+    if isinstance(config, dict):
+        return keras.optimizers.deserialize(config, objects)
+    return keras.optimizers.get(config)
 
 
 def build_optimizer(model: Any) -> None:

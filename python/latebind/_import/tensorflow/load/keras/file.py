@@ -20,13 +20,14 @@ from ...model import LoadedModel, cause
 from .archive import Contents, copy_model, copy_weights, read_contents
 from .call import network
 from .code import giving_lambdas_names, run_file
-from .compiled import build_optimizer, choose_compile_config, compile_model, optimizer_variables
+from .compiled import build_optimizer, choose_compile_config, compile_model
 from .config import OWN_LAYERS, stock_class_names, vet_config
 from .graph import build_keras, trace_keras
 from .patches import adapted_layers, allowing_any_name, as_only_keras, replacing
 from .repairs import repair_config
 from .step import seed_layers, trace_step
 from .stock import find_stock, unlisted_layers
+from .variables import optimizer_variables
 
 
 def _import_keras(package: str) -> Any:

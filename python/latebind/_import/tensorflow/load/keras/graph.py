@@ -15,6 +15,7 @@ from ...protos import by_name, constant, fill_tables_first
 from .call import Function, has_incidental_batch, ways_to_call
 from .cut import LayerCut
 from .patches import allowing_any_name, folding_time_into_batch, node_name, reading_statistics
+from .variables import VariableNames, optimizer_variables, unwrap
 
 
 def _spec(name: str, stated: Any, wanted: Dims, free_batch: int | None) -> Any:
@@ -94,40 +95,15 @@ def _bind_table(graph: Any, node: Any, table: Any) -> str:
     return str(filler.name)
 
 
-def unwrap(variable: Any) -> Any:
-    """Keras 3 wraps TensorFlow's variables."""
-    return variable.value if hasattr(variable, "path") else variable
-
-
-class VariableNames:
-    """Gives each of TensorFlow's variables a name of its own, which is the same in every graph."""
-
-    def __init__(self, model: Any) -> None:
-        self._preferred = {id(x.value): x.path for x in model.variables if hasattr(x, "path")}
-        self._names: dict[int, str] = {}
-        self._taken: set[str] = set()
-
-    def prefer(self, names: Mapping[int, str]) -> None:
-        """Takes names by the ids of their variables."""
-        self._preferred.update(names)
-
-    def of(self, variable: Any) -> str:
-        if id(variable) not in self._names:
-            name = stem = self._preferred.get(id(variable), variable.name.removesuffix(":0"))
-            while name in self._taken:
-                name = f"{stem}_{len(self._taken)}" if name == stem else f"{name}_"
-            self._taken.add(name)
-            self._names[id(variable)] = name
-        return self._names[id(variable)]
-
-
 def _bind_captures(graph: Any, function: Any, model: Any, names: VariableNames) -> dict[str, Any]:
     """Turns the placeholders of what was captured into variables, tables and constants.
 
     Returns the variables by the names of their nodes.
     """
     nodes, variables = by_name(graph), {}
-    by_handle = {id(variable.handle): variable for variable in function.variables}
+    # A function does not list a variable that only an optimizer's fused op takes.
+    slots = optimizer_variables(model.optimizer) if getattr(model, "optimizer", None) else []
+    by_handle = {id(x.handle): x for x in (*function.variables, *map(unwrap, slots))}
     lookups: list[Any] = [getattr(layer, "lookup_table", None) for layer in model._flatten_layers()]
     tables = {id(x.resource_handle): x for x in lookups if hasattr(x, "resource_handle")}
     fillers = []

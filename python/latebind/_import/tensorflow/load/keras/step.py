@@ -1,6 +1,7 @@
 """Traces one step of training a Keras model, with Keras's own loss and optimizer, to a graph."""
 
 import contextlib
+import functools
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
@@ -12,9 +13,8 @@ from ....options import Training
 from ....program import TRAIN_ENTRY_NAME
 from ...model import LoadedModel, Signature, Step, cause
 from ...protos import node_of
-from .compiled import optimizer_variables
 from .freezing import choose_variables, training_only
-from .graph import Traced, load_traced, unwrap
+from .graph import Traced, load_traced
 from .labels import Labels, find_labels
 from .patches import (
     allowing_any_name,
@@ -25,6 +25,7 @@ from .patches import (
     replacing,
 )
 from .tape import mark_gradients
+from .variables import optimizer_variables, unwrap
 
 
 def seed_layers(model: Any, seed: int) -> None:
@@ -67,10 +68,10 @@ def _drop_metrics(loaded: LoadedModel, model: Any) -> None:
     assert loaded.live
     totals = {id(unwrap(x)) for metric in model.metrics for x in metric.variables}
     handles = {name for name, x in loaded.live.variables.items() if id(x) in totals}
-    for node in loaded.graph.node:
-        if node.op.startswith("Assign") and node_of(node.input[0]) in handles:
-            node.op, node.input[:] = "NoOp", [x for x in node.input if x.startswith("^")]
-            node.ClearField("attr")
+    nodes = loaded.graph.node
+    edges = {f"^{x.name}" for x in nodes if not handles.isdisjoint(map(node_of, x.input))}
+    for node in nodes:
+        node.input[:] = [edge for edge in node.input if edge not in edges]
 
 
 def _name_state(model: Any) -> dict[int, str]:
@@ -172,10 +173,12 @@ def trace_step(keras: Any, model: Any, traced: Traced, training: Training) -> St
         {name: x.name for name, x in zip(step.specs, function.inputs, strict=False)},
         {"loss": function.graph.structured_outputs["loss"].name},
     )
-    run = step.wrap(step.run_own)
+    own = functools.cache(
+        lambda: step.wrap(step.run_own).get_concrete_function(*step.specs.values())
+    )
 
     def call_original(arrays: dict[str, Any]) -> dict[str, Any]:
-        return {"loss": np.asarray(run(*[tf.constant(arrays[name]) for name in step.specs]))}
+        return {"loss": np.asarray(own()(*[tf.constant(arrays[name]) for name in step.specs]))}
 
     loaded = load_traced(
         model, function, {TRAIN_ENTRY_NAME: signature}, call_original, traced.names
