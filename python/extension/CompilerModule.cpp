@@ -2,6 +2,7 @@
 
 #include "Context.h"
 
+#include "latebind/Dialect/Late/IR/Entry.h"
 #include "latebind/Driver/Compile.h"
 #include "latebind/Export/Export.h"
 
@@ -52,6 +53,10 @@ static void addTraining(Model &model, nb::handle training) {
   buildShapesPipeline(adding, options);
   if (failed(adding.run(*model.module)))
     model.context->raise();
+  // Printed with its locations, a model could not be parsed with these in it.
+  for (func::FuncOp entry : late::getEntries(*model.module))
+    for (unsigned index : llvm::seq(entry.getNumArguments()))
+      entry.removeArgAttr(index, late::kOriginsAttr);
 }
 
 static nb::tuple

@@ -20,6 +20,8 @@ JUDGE_FOR_THEMSELVES = [
     "--late-verify-source",
     "--late-resolve",
     "--late-load-weights",
+    "--late-load-trained",
+    "--late-add-training",
     "--linalg-generalize-named-ops",
 ]
 DIGITS = ROOT / "examples/digits/digits.mlir"

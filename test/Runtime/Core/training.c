@@ -1,6 +1,5 @@
-// DEFINE: %{compile} = latebind-compile %root/examples/mnist/mnist.mlir \
-// DEFINE:   --input x=batch,96 -o %t/libmnist.a --train --optimizer adam \
-// DEFINE:   --loss sparse_categorical_crossentropy
+// DEFINE: %{flags} = --train --loss sparse_categorical_crossentropy --optimizer adam
+// DEFINE: %{compile} = latebind-compile %root/examples/mnist/mnist.mlir --input x=batch,96 -o %t/libmnist.a %{flags}
 // DEFINE: %{link} = %cc %s -I%t -I%root/include %t/libmnist.a -lm -o %t/test
 // RUN: rm -rf %t && %{compile} && %{link} && cd %t && ./test first
 // RUN: %{compile} --trained %t/half.safetensors && %{link} && ./test

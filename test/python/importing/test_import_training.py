@@ -202,6 +202,8 @@ def test_embeddings_loops_and_several_outputs(tmp_path):
 
 # The steps that the compiler builds itself
 
+NAMES = ["body", "head_w", "head_b"]
+
 
 def write_onnx(path, last):
     """Returns the same model in Keras. `last` is an op of ONNX's."""
@@ -215,7 +217,7 @@ def write_onnx(path, last):
     text = f"""model (float[batch, 6] features) => (float[batch, 3] scores) {{
         sums = MatMul(features, body)  hidden = Tanh(sums)
         logits = Gemm(hidden, head_w, head_b)  scores = {last}(logits) }}"""
-    weights = dict(zip(["body", "head_w", "head_b"], model.get_weights(), strict=True))
+    weights = dict(zip(NAMES, model.get_weights(), strict=True))
     onnx.save(make(text, **weights), path)
     return model
 
@@ -242,9 +244,7 @@ def test_an_onnx_model_takes_the_steps_of_keras(last, loss, optimizer, settings,
         y = y if loss == SPARSE else np.eye(3, dtype="f4")[y]
         want = float(step_in_keras(model, x, y))
         assert library["train"](x, y)["loss"] == pytest.approx(want, rel=1e-5)
-    for name, old, new in zip(
-        ["body", "head_w", "head_b"], first, model.get_weights(), strict=True
-    ):
+    for name, old, new in zip(NAMES, first, model.get_weights(), strict=True):
         np.testing.assert_allclose(library.get_variable(name) - old, new - old, 1e-3, 3e-7)
 
 

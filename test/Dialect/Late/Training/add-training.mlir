@@ -2,7 +2,7 @@
 // RUN: %{add} --late-add-training='loss=categorical_crossentropy optimizer=sgd,momentum=0.9' \
 // RUN:   | FileCheck %s
 // RUN: %{add} --late-add-training='loss=mse optimizer=sgd variables=bias' \
-// RUN:   | FileCheck %s --check-prefix=BIAS
+// RUN:   | FileCheck %s --check-prefix=SOME
 
 // DEFINE: %{refuse} = not latebind-compile %s --emit=late
 // RUN: %{refuse} --loss mse 2>&1 | FileCheck %s --check-prefix=ALONE
@@ -38,9 +38,11 @@
 // CHECK-NEXT:  late.global local non_trainable @"/optimizer/bias/momentum"
 // CHECK-NOT:   late.global
 
-// BIAS:        %[[BIAS:.*]] = late.use @"/bias" shape(2) : !late.ref<f32>{{[[:space:]].*}} = late.gradient %{{.*}} wrt %[[BIAS]] :
-// BIAS:        late.assign %[[BIAS]],
-// BIAS-NOT:    late.assign
+// SOME:        late.div
+// SOME-NEXT:   %[[BIAS:.*]] = late.use @"/bias"
+// SOME-NEXT:   late.gradient %{{.*}} wrt %[[BIAS]] :
+// SOME:        late.assign %[[BIAS]],
+// SOME-NOT:    late.assign
 func.func @predict(%x: tensor<?x3xf32> {late.name = "features", late.dims = ["batch", 3]})
     -> tensor<*xf32> {
   %kernel = late.variable "kernel" shape(3, 2) : !late.ref<f32>

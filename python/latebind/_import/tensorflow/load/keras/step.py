@@ -51,9 +51,9 @@ def _apply(model: Any, x: Any, y: Any) -> Any:
     optimizer, weights = model.optimizer, model.trainable_weights
     takes_flag = getattr(model, "_call_has_training_arg", True)
     predicted = model(x, training=True) if takes_flag else model(x)
-    loss = model.compute_loss(x, y, predicted)
-    if loss is None or not tf.is_tensor(loss) or loss.op.type == "Const":
+    if y is None and not model.losses:
         raise ValueError("the model has no loss; name one, as in --loss mse")
+    loss = model.compute_loss(x, y, predicted)
     if hasattr(optimizer, "get_scaled_loss"):
         raise ValueError("Keras 2's LossScaleOptimizer is not supported; name another optimizer")
     scaled = optimizer.scale_loss(loss) if hasattr(optimizer, "scale_loss") else loss
