@@ -77,5 +77,5 @@ def read_training(arguments: argparse.Namespace) -> Training | None:
 
 
 def read_flags(arguments: argparse.Namespace, training: Training | None = None) -> Flags:
-    given = vars(arguments) | {"training": training}
+    given: dict[str, Any] = vars(arguments) | {"training": training}
     return Flags(*(given[field.name] for field in dataclasses.fields(Flags)))

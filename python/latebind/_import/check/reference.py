@@ -77,8 +77,8 @@ class Trainer(Protocol):
     """The framework's own step of training. A state has values for variables, by their names."""
 
     # From the name of each input that is no label to its name in the entry that predicts.
-    inputs: Mapping[str, str]
-    labels: Mapping[str, Label]
+    inputs: dict[str, str]
+    labels: dict[str, Label]
     first_state: Arrays
     # Whether it draws numbers that do not follow from its state.
     is_random: bool
