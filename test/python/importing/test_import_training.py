@@ -257,10 +257,10 @@ def test_the_head_of_an_onnx_model_is_tuned_and_frozen(tmp_path):
     imported = compiled(tmp_path / "step.mlir", verdict="train(x")
 
     x, y = batch(4)
-    before = library["predict"](x)["scores"]
+    before = library["main"](x)["scores"]
     assert library["train"](x, y) == imported["train"](x, y)
     assert {*state_of(library)} == {"head_w", "head_b"}
-    after = library["predict"](x)["scores"]
+    after = library["main"](x)["scores"]
     assert abs(after - before).max() > 0.01
     save_file(state_of(library), trained := tmp_path / "trained.safetensors")
     np.testing.assert_allclose(unchecked(path, "--trained", trained)(x)["scores"], after, atol=1e-6)
