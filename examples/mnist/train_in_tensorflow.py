@@ -17,7 +17,7 @@ PIXELS, BATCH, EPOCHS = 784, 100, 5
 def read_digits(folder: Path, kind: str) -> tuple[NDArray[np.float32], NDArray[np.uint8]]:
     pixels = np.fromfile(folder / f"{kind}-images-idx3-ubyte", np.uint8, offset=16)
     labels = np.fromfile(folder / f"{kind}-labels-idx1-ubyte", np.uint8, offset=8)
-    return pixels.reshape(-1, PIXELS).astype(np.float32) / 255, labels
+    return np.divide(pixels.reshape(-1, PIXELS), 255, dtype=np.float32), labels
 
 
 def main(folder: Path, library: Path) -> None:

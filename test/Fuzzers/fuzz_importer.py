@@ -60,11 +60,11 @@ def fuzz_graph(folder, data):
     path = folder / ("saved_model.pb" if "saved" in words else "graph")
     path.write_bytes(contents)
     with refusing():
-        flags = Flags(inputs, None, outputs, constants, [], False, None)
+        flags = Flags(inputs, None, outputs, constants, [], False, None, [], 0)
         file = detect(path)
         if file and file.format is not Format.KERAS:
             try:
-                import_model(TensorFlowImporter(file), flags).exportable.save(folder / "model.mlir")
+                import_model(TensorFlowImporter(file), flags).exportable.build().print()
             except ChoiceNeeded:
                 outline(load(file, read_options(flags)))
 

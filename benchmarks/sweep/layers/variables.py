@@ -73,3 +73,23 @@ layer(
     lambda ids: _table(True).gather_nd(ids),
     below(_ROWS, (16, 4096), 1, dtype=np.int64),
 )
+
+
+def _applies(name: str, slots: int, before: list[float], after: list[float]) -> None:
+    """Adds an optimizer's update, whose scalars stand before and after the gradient."""
+
+    def function(rows: Any) -> Any:
+        table = _table(True)
+        others = [v1.Variable(tf.ones(table.shape), use_resource=True) for _ in range(slots)]
+        handles = [x.handle for x in (table, *others)]
+        with tf.control_dependencies([call(name, *handles, *before, *_whole(rows), *after)]):
+            return tf.gather(table, [0])
+
+    layer(name, function, _UPDATES)
+
+
+_applies("ResourceApplyGradientDescent", 0, [0.01], [])
+_applies("ResourceApplyKerasMomentum", 1, [0.01], [0.9])
+_applies("ResourceApplyAdam", 2, [0.9, 0.999, 0.001, 0.9, 0.999, 1e-7], [])
+_applies("ResourceApplyRMSProp", 2, [0.001, 0.9, 0.5, 1e-7], [])
+_applies("ResourceApplyAdadelta", 2, [0.001, 0.95, 1e-7], [])
