@@ -12,7 +12,7 @@ import numpy as np
 
 from . import composite, nest
 from .arrays import Array, to_array
-from .convert import to_graph, to_tensor
+from .convert import own_dtype, to_graph, to_tensor
 from .emit import emit, find_graph
 from .errors import CompileError, OpError
 from .graph import Graph, Input, Node, state
@@ -136,8 +136,10 @@ class ConcreteFunction:
         feeds, given = [], []
         for (name, traced), value in zip(self._leaves, values, strict=True):
             if isinstance(traced, TensorSpec):
-                feeds.append(self._to_feed(name, traced, value))
-                given.append(value)
+                # A tape sees the tensors of a list being stacked.
+                is_listed = isinstance(value, list | tuple) and own_dtype(value) is traced.dtype
+                given.append(to_tensor(value) if is_listed else value)
+                feeds.append(self._to_feed(name, traced, given[-1]))
             elif _key(value) != _key(traced):
                 raise TypeError(f"this trace has {name}={traced!r}, and cannot take {value!r}")
         try:

@@ -255,7 +255,7 @@ class Graph:
         self.node_count += 1
         self.block.nodes.append(node)
         for tape in state.tapes:
-            tape.nodes.add(node)
+            tape.note_node(node)
         if is_effect or any(region.effects for region in node.regions):
             self.block.effects.append(node)
 

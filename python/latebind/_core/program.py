@@ -14,7 +14,6 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from .arrays import Array
-from .calls import as_list, of_one
 from .errors import CompileError, InvalidArgumentError
 from .graph import (
     Assign,
@@ -251,7 +250,7 @@ class _ProgramWriter(NodeWriter):
             value = self._read(variable)
             if self.differentiates:
                 # One read may be a source or a stop, and another not.
-                (value,) = as_list(of_one("set_shape", None).apply(self.out, [value], node.place))
+                value = self.copy(value, node.place)
             self.values[node.outputs[0]] = value
             if isinstance(node, EveryRead):
                 reference = self.references.get(variable)
@@ -260,7 +259,7 @@ class _ProgramWriter(NodeWriter):
             (value,) = self.use(node.inputs)
             # A variable whose dims were open when this was traced has them by now.
             if self.out.dims(value) != list(variable.dims):
-                (value,) = as_list(of_one("set_shape", None).apply(self.out, [value], node.place))
+                value = self.copy(value, node.place)
                 self.out.restate(value, variable.dims, None)
             self.values[node.outputs[0]] = value = self.as_assigned(value, node.place)
             self.history.setdefault(variable, []).append(value)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from .graph import Node, state
+from .graph import Node, Read, state
 
 if TYPE_CHECKING:
     from .arrays import Array
@@ -48,9 +48,17 @@ class CustomStep(Step):
     backward: Callable[[Sequence[Any]], Sequence[Any]]
 
 
+def _nodes_within(node: Node) -> Iterator[Node]:
+    for region in node.regions:
+        for inner in region.nodes:
+            yield inner
+            yield from _nodes_within(inner)
+
+
 class Recording:
     def __init__(self, watches_variables: bool = True) -> None:
         self.watches_variables = watches_variables
+        # The nodes and the steps that take something that is tracked.
         self.nodes: set[Node] = set()
         self.steps: list[Step] = []
         # What is watched, or was computed from something that is, by its id.
@@ -60,14 +68,30 @@ class Recording:
         if value.dtype.is_floating:
             self.tracked[id(value)] = value
 
-    def note(self, step: Step) -> None:
-        for value in step.inputs if self.watches_variables else ():
+    def tracks(self, value: Any) -> bool:
+        return id(value) in self.tracked or getattr(value, "node", None) in self.nodes
+
+    def _takes_tracked(self, inputs: Sequence[Any]) -> bool:
+        for value in inputs if self.watches_variables else ():
             if getattr(value, "trainable", False):
                 self.watch(value)
-        if any(id(value) in self.tracked for value in step.inputs):
+        return any(map(self.tracks, inputs))
+
+    def note(self, step: Step) -> None:
+        if self._takes_tracked(step.inputs):
             self.steps.append(step)
             for output in step.outputs:
                 self.watch(output)
+
+    def note_node(self, node: Node) -> None:
+        inputs = [node.variable] if isinstance(node, Read) else node.operands
+        inner = list(_nodes_within(node))
+        if self._takes_tracked(inputs) or not self.nodes.isdisjoint(inner):
+            self.nodes.update([node, *inner])
+
+    @property
+    def variables(self) -> list[Variable]:
+        return [value for value in self.tracked.values() if hasattr(value, "trainable")]
 
 
 def record(step: Step) -> None:

@@ -50,7 +50,9 @@ class NodeWriter:
     def __init__(self, out: Writer, live: set[Node]) -> None:
         self.out, self.live = out, live
         self.values: dict[Source, Value] = {}
-        self.differentiates = any(isinstance(node, Gradient) for node in live)
+        gradients = [node for node in live if isinstance(node, Gradient)]
+        self.differentiates = bool(gradients)
+        self.ends = {x for node in gradients for x in (*node.sources, *node.stops)}
         # For a variable that is the source of a gradient: its reference, or the values it has had.
         self.every_read: dict[Node | None, Sequence[Value]] = {}
 
@@ -78,7 +80,10 @@ class NodeWriter:
     def write_node(self, node: Node) -> None:
         if isinstance(node, Op):
             results = node.call.apply(self.out, self.use(node.inputs), self.place_of(node))
-            self.define(node.outputs, as_list(results))
+            # A builder function may give back its operand, which has other uses.
+            pairs = zip(node.outputs, as_list(results), strict=True)
+            values = [self.copy(x, node.place) if y in self.ends else x for y, x in pairs]
+            self.define(node.outputs, values)
         elif isinstance(node, Constant):
             self.write_constant(node)
         elif isinstance(node, VariableNode):
@@ -113,6 +118,10 @@ class NodeWriter:
         self.define(
             node.outputs, self.out.custom_gradient(values, sources, backward, self.place_of(node))
         )
+
+    def copy(self, value: Value, place: Place) -> Value:
+        """Returns an equal value, which is another one to a gradient."""
+        return as_list(of_one("set_shape", None).apply(self.out, [value], place))[0]
 
     def as_assigned(self, value: Value, place: Place) -> Value:
         """No gradient flows through an assignment."""

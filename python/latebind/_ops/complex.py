@@ -136,7 +136,8 @@ def complex(real: TensorLike, imag: TensorLike, name: str | None = None) -> Comp
     if x.dtype not in (dtypes.float32, dtypes.float64):
         raise TypeError(f"a complex tensor is made of float32 or float64, not of {x.dtype.name}")
     if x.dims == y.dims and x.shape.is_fully_defined():
-        return Complex(x, y)
+        # To a gradient, the parts are other tensors than these.
+        return Complex(x, y).map(shaping.identity)
     return Complex(*emit_all("make_complex", x, y))
 
 

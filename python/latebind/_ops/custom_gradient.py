@@ -9,7 +9,7 @@ from typing import Any
 from .._core import nest
 from .._core.convert import to_graph, to_tensor
 from .._core.emit import find_graph
-from .._core.graph import CustomGradient, Graph, Read, state
+from .._core.graph import CustomGradient, Graph, state
 from .._core.recording import CustomStep, Recording, record, recording_on
 from .._core.tensor import EagerTensor, Tensor, add_argument, add_node
 from .._core.variable import Variable
@@ -58,12 +58,10 @@ def _add_custom_gradient(
 def _call_with_gradient(f: Callable[..., Any], args: Any, kwargs: dict[str, Any]) -> Any:
     graph, inner = state.graph, Recording()
     args = nest.map_structure(lambda x: to_graph(graph, x) if graph else to_tensor(x), args)
-    # The tapes of a graph see the ops too, since a second derivative may go through them.
-    with recording_on(inner, *(state.tapes if graph else ())):
+    # The other tapes see the ops too, since a second derivative may go through them.
+    with recording_on(inner, *state.tapes):
         result, backward = f(*args, **kwargs)
-    nodes = sorted(inner.nodes, key=lambda node: node.index) if graph else []
-    used = [*inner.tracked.values(), *(node.variable for node in nodes if isinstance(node, Read))]
-    variables = list(dict.fromkeys(x for x in used if isinstance(x, Variable) and x.trainable))
+    variables = inner.variables
     parameters = inspect.signature(backward).parameters.values()
     if variables and not any(x.name == "variables" or x.kind is x.VAR_KEYWORD for x in parameters):
         raise TypeError(

@@ -2,9 +2,10 @@
 
 import enum
 import itertools
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
+from .._core import composite
 from .._core.convert import invalid, to_graph, to_tensor
 from .._core.emit import op
 from .._core.graph import Gradient, Graph, Node, Op, Read, find_live, state
@@ -13,6 +14,7 @@ from .._core.slices import IndexedSlices
 from .._core.tensor import GraphTensor, Tensor, TensorLike, add_node
 from .._core.variable import Variable
 from . import arithmetic, creation, shaping
+from .complex import Complex, to_complex
 
 Source = GraphTensor | Variable
 Slope = Tensor | IndexedSlices | None
@@ -144,6 +146,36 @@ def differentiate(
     return list(map(finish, sources))
 
 
+def through_parts(
+    differentiate_reals: Callable[[list[Any], list[Any], list[Any]], list[Slope]],
+    targets: Sequence[Any],
+    seeds: Sequence[Any],
+    sources: Sequence[Any],
+) -> list[Any]:
+    """Takes each complex tensor as its two parts, which gives TensorFlow's conjugate gradient."""
+
+    def split(values: Sequence[Any]) -> list[Any]:
+        return [part for x in values for part in (x.parts if isinstance(x, Complex) else [x])]
+
+    def match(seed: Any, target: Any) -> Any:
+        if not isinstance(target, Complex):
+            return seed
+        return creation.ones_like(target) if seed is None else to_complex(seed, target.real.dtype)
+
+    given = split(list(map(match, seeds, targets)))
+    slopes = iter(differentiate_reals(split(targets), given, split(sources)))
+
+    def join(source: Any) -> Any:
+        if not isinstance(source, Complex):
+            return next(slopes)
+        parts = [next(slopes), next(slopes)]
+        if all(part is None for part in parts):
+            return None
+        return Complex(*map(to_tensor, fill_unconnected(parts, source.parts, "zero")))
+
+    return list(map(join, sources))
+
+
 def _as_list(value: Any) -> list[Any]:
     return list(value) if isinstance(value, list | tuple) else [value]
 
@@ -165,14 +197,18 @@ def gradients(
         raise RuntimeError("tf.gradients needs a graph or a function; use tf.GradientTape")
     for hint in named_hints.keys() - _HINTS:
         raise TypeError(f"gradients() got an unexpected keyword argument '{hint}'")
-    targets = [to_graph(graph, y) for y in _as_list(ys)]
+    targets, sources = _as_list(ys), _as_list(xs)
     seeds = [None] * len(targets) if grad_ys is None else _as_list(grad_ys)
     if len(seeds) != len(targets):
         raise ValueError(f"there are {len(seeds)} grad_ys for {len(targets)} ys")
-    sources = [x if isinstance(x, Variable) else to_graph(graph, x) for x in _as_list(xs)]
-    stopped = [] if stop_gradients is None else _as_list(stop_gradients)
+    stopped = [] if stop_gradients is None else composite.flatten(stop_gradients)
     stops = [to_graph(graph, x) for x in stopped if not isinstance(x, Variable)]
-    slopes = differentiate(graph, targets, seeds, sources, stops)
+
+    def in_graph(ys: list[Any], seeds: list[Any], xs: list[Any]) -> list[Slope]:
+        xs = [x if isinstance(x, Variable) else to_graph(graph, x) for x in xs]
+        return differentiate(graph, [to_graph(graph, y) for y in ys], seeds, xs, stops)
+
+    slopes = through_parts(in_graph, targets, seeds, sources)
     return fill_unconnected(slopes, sources, unconnected_gradients)
 
 

@@ -4,17 +4,16 @@ import contextlib
 from collections.abc import Iterator, Sequence
 from typing import Any, Self
 
-import numpy as np
-
-from .._core import nest
-from .._core.convert import invalid, to_graph, to_tensor
+from .._core import composite, nest
+from .._core.convert import rank_of, to_graph, to_tensor
 from .._core.emit import op
-from .._core.graph import Graph, Read, find_live, state
+from .._core.graph import Gradient, Graph, find_live, state
 from .._core.recording import Recording, recording_on
+from .._core.shapes import TensorSpec
 from .._core.tensor import EagerTensor, Tensor
 from .._core.variable import Variable
-from . import creation, shaping
-from .gradients import Slope, Source, UnconnectedGradients, differentiate, fill_unconnected
+from . import arithmetic, creation, functional, logic, reductions, shaping
+from .gradients import Slope, UnconnectedGradients, differentiate, fill_unconnected, through_parts
 from .regions import user_code
 from .replay import replay
 
@@ -48,7 +47,7 @@ class GradientTape:
         state.tapes = tuple(self._recording if tape is old else tape for tape in state.tapes)
 
     def watch(self, tensor: Any) -> None:
-        for value in nest.flatten(tensor):
+        for value in composite.flatten(tensor):
             if not isinstance(value, Tensor | Variable):
                 raise ValueError(f"a tape can watch a tensor or a variable, not {value!r}")
             if state.graph and isinstance(value, EagerTensor):
@@ -56,37 +55,22 @@ class GradientTape:
             self._recording.watch(value)
 
     def watched_variables(self) -> tuple[Variable, ...]:
-        tape = self._recording
-        read = [node.variable for node in tape.nodes if isinstance(node, Read)]
-        found = [
-            *tape.tracked.values(),
-            *(x for x in read if x.trainable and tape.watches_variables),
-        ]
-        variables = {x for x in found if isinstance(x, Variable)}
-        return tuple(sorted(variables, key=lambda variable: variable.serial))
+        return tuple(sorted(self._recording.variables, key=lambda variable: variable.serial))
 
     def _in_graph(
         self, graph: Graph, targets: Sequence[Any], seeds: Sequence[Any], sources: Sequence[Any]
     ) -> list[Slope]:
-        tape, variables = self._recording, set(self.watched_variables())
+        tape = self._recording
         ys = [to_graph(graph, target) for target in targets]
-        # What the tape did not see being computed has no history.
-        used = [*ys, *(x for node in tape.nodes for x in node.operands)]
+        # What the tape did not see being computed has no history, except inside a gradient.
+        steps = (node for node in tape.nodes if not isinstance(node, Gradient))
+        used = [*ys, *(x for node in steps for x in node.operands)]
         unseen = {x for x in used if x.node and x.node not in tape.nodes and x.block.is_open}
         live = sorted(find_live(ys, unseen), key=lambda node: node.index)
         reached = dict.fromkeys([*ys, *(x for node in live for x in node.operands)])
 
-        def is_tracked(source: Source) -> bool:
-            if isinstance(source, Variable) or id(source) in tape.tracked:
-                return source in variables or id(source) in tape.tracked
-            return source.node in tape.nodes and any(
-                getattr(node, "variable", None) in variables
-                or any(id(x) in tape.tracked for x in node.inputs)
-                for node in find_live([source], unseen)
-            )
-
         xs = [x if isinstance(x, Variable) else to_graph(graph, x) for x in sources]
-        tracked = list(filter(is_tracked, xs))
+        tracked = list(filter(tape.tracks, xs))
         slopes = differentiate(graph, ys, seeds, tracked, [x for x in reached if x in unseen])
         return list(map(dict(zip(tracked, slopes, strict=True)).get, xs))
 
@@ -131,26 +115,34 @@ class GradientTape:
         if len(seeds) != len(targets):
             raise ValueError(f"there are {len(seeds)} output_gradients for {len(targets)} targets")
         with self._one_use():
-            slopes = self._differentiate(targets, seeds, xs)
+            slopes = through_parts(self._differentiate, targets, seeds, xs)
         return nest.pack_sequence_as(sources, fill_unconnected(slopes, xs, unconnected_gradients))
 
-    def _stack_rows(self, y: Tensor, xs: Sequence[Any], first_axis: int, choice: Any) -> list[Any]:
-        """Takes one gradient for each place in the dims of `y` from `first_axis` on."""
-        sizes = y.shape[first_axis:]
-        if not sizes.is_fully_defined():
-            raise invalid(f"a Jacobian needs the sizes of its target, which has shape {y.shape}")
-        units = np.eye(sizes.num_elements() or 0, dtype=y.dtype.numpy)
-        seeds = (creation.zeros_like(y) + unit.reshape(sizes.as_list()) for unit in units)
+    def _stack_rows(self, y: Any, xs: Sequence[Any], first_axis: int, choice: Any) -> list[Any]:
+        """Takes one gradient for each place in the dims of `y` from `first_axis` on, in a loop."""
+        sizes = shaping.shape(y)[first_axis:]
+        places = creation.range(reductions.reduce_prod(sizes))
+        are_connected = [True] * len(xs)
+
+        def take_row(place: Tensor) -> list[Tensor]:
+            unit = shaping.reshape(arithmetic.cast(logic.equal(places, place), y.dtype), sizes)
+            slopes = self._differentiate([y], [creation.zeros_like(y) + unit], xs)
+            are_connected[:] = [slope is not None for slope in slopes]
+            return list(map(to_tensor, fill_unconnected(slopes, xs, "zero")))
+
+        specs = [TensorSpec(x.shape, x.dtype) for x in xs]
         with self._one_use():
-            rows = [fill_unconnected(self._differentiate([y], [x], xs), xs, choice) for x in seeds]
+            stacks = functional.map_fn(take_row, places, fn_output_signature=specs)
 
-        def stack(x: Any, slopes: Sequence[Slope]) -> Tensor | None:
-            if slopes[0] is None:
+        def arrange(x: Any, rows: Tensor, is_connected: bool) -> Tensor | None:
+            if not is_connected and UnconnectedGradients(choice) is UnconnectedGradients.NONE:
                 return None
+            if first_axis:
+                rows = shaping.transpose(rows, [1, 0, *range(2, rank_of(rows))])
             shape = shaping.concat([shaping.shape(y), shaping.shape(x)[first_axis:]], 0)
-            return shaping.reshape(shaping.stack(slopes, first_axis), shape)
+            return shaping.reshape(rows, shape)
 
-        return [stack(x, slopes) for x, slopes in zip(xs, zip(*rows, strict=True), strict=True)]
+        return list(map(arrange, xs, stacks, are_connected))
 
     def jacobian(
         self,

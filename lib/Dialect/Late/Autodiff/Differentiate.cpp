@@ -115,7 +115,9 @@ static Tensors buildGradients(Context &context, GradientOp op) {
       op.getSources(), [&](Value source) { return backward.build(source); });
 }
 
-static LogicalResult replaceGradient(func::FuncOp entry, GradientOp op) {
+/// Adds to `sparse` the gradients that are zero but for some rows.
+static LogicalResult replaceGradient(func::FuncOp entry, GradientOp op,
+                                     SetVector<Value> &sparse) {
   SymbolTable symbols(entry->getParentOp());
   ShapeAnalysis analysis(entry, symbols);
   if (failed(analysis.run()))
@@ -140,16 +142,14 @@ static LogicalResult replaceGradient(func::FuncOp entry, GradientOp op) {
   for (auto [result, gradient] : llvm::zip_equal(op.getResults(), gradients))
     result.replaceAllUsesWith(gradient.getValue());
   op.erase();
-  SetVector<Value> distinct;
   for (Tensor gradient : gradients)
     if (gradient.getValue().getDefiningOp<ScatterOp>())
-      distinct.insert(gradient.getValue());
+      sparse.insert(gradient.getValue());
   for (auto [old, successor] : context.successors) {
     old->replaceAllUsesWith(
         successor->getResults().take_front(old->getNumResults()));
     old->erase();
   }
-  llvm::for_each(distinct, keepSparse);
   return success();
 }
 
@@ -187,10 +187,11 @@ struct Differentiate : late::impl::DifferentiatePassBase<Differentiate> {
       hoistReads(entry);
       sinkRelus(entry);
     }
+    SetVector<Value> sparse;
     while (GradientOp op = findGradient(entry)) {
       FailureOr<bool> decomposed = decomposeActive(entry, op);
       if (failed(decomposed) ||
-          (!*decomposed && failed(replaceGradient(entry, op))) ||
+          (!*decomposed && failed(replaceGradient(entry, op, sparse))) ||
           failed(inferShapes(getOperation())))
         return failure();
     }
@@ -198,7 +199,9 @@ struct Differentiate : late::impl::DifferentiatePassBase<Differentiate> {
       op.replaceAllUsesWith(op.getValues());
       op.erase();
     });
-    return success();
+    // This waits, since it takes away uses that a later gradient would follow.
+    llvm::for_each(sparse, keepSparse);
+    return sparse.empty() ? success() : inferShapes(getOperation());
   }
 };
 } // namespace

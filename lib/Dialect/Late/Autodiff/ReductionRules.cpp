@@ -56,12 +56,23 @@ void autodiff::pullBack(Site &s, ReduceOp op) {
 }
 
 void autodiff::pullBack(Site &s, ScanOp op) {
+  auto scanAlike = [&](Reduction kind, Tensor x, bool isExclusive) {
+    return accumulate(kind, x, op.getAxis(), isExclusive, op.getReverse());
+  };
   auto sumLater = [&](Tensor terms) {
     return accumulate(Reduction::Sum, terms, op.getAxis(), op.getExclusive(),
                       !op.getReverse());
   };
   if (op.getKind() == Reduction::Sum)
-    s.add(0, sumLater(s.g));
-  else if (op.getKind() == Reduction::Prod)
-    s.add(0, divNoNan(sumLater(s.g * s.y), s.x));
+    return s.add(0, sumLater(s.g));
+  if (op.getKind() != Reduction::Prod)
+    return;
+  // The first zero cannot be divided out, so its products are made without it.
+  Tensor isZero = equal(s.x, 0);
+  Tensor isFirst =
+      isZero & equal(scanAlike(Reduction::Sum, toI32(isZero), true), 0);
+  Tensor without =
+      scanAlike(Reduction::Prod, select(isFirst, 1, s.x), op.getExclusive());
+  s.add(0, select(isFirst, sumLater(s.g * without),
+                  divNoNan(sumLater(s.g * s.y), s.x)));
 }

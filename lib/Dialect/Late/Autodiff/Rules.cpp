@@ -226,6 +226,7 @@ void RuleTable::addOthers() {
   rule<ConvTransposeOp>();
   rule<ConvFilterGradientOp>();
   rule<PoolOp>();
+  rule<DilatedPoolOp>();
 }
 
 const Rule *autodiff::findRule(Operation *op) {

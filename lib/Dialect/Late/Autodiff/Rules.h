@@ -42,6 +42,7 @@ void pullBack(Site &s, late::ConvOp op);
 void pullBack(Site &s, late::ConvTransposeOp op);
 void pullBack(Site &s, late::ConvFilterGradientOp op);
 void pullBack(Site &s, late::PoolOp op);
+void pullBack(Site &s, late::DilatedPoolOp op);
 
 // ControlFlowRules.cpp
 void pullBack(Backward &outer, late::IfOp op);

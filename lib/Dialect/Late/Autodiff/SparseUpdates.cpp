@@ -86,10 +86,8 @@ void autodiff::keepSparse(Value gradient) {
       OpOperand &use = *llvm::find_if(user->getOpOperands(), [&](OpOperand &o) {
         return o.get() == value;
       });
-      // A later gradient may be taken with respect to the result.
-      if (llvm::none_of(user->getUsers(), llvm::IsaPred<GradientOp>))
-        if (Value result = rewriteUse(use, scatters))
-          pending.push_back(result);
+      if (Value result = rewriteUse(use, scatters))
+        pending.push_back(result);
     }
   }
 }

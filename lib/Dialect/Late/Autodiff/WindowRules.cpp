@@ -135,7 +135,7 @@ namespace {
 /// Lays out the windows of a pool as `[batch, places, window, ..., channels]`.
 class PoolWindows {
 public:
-  PoolWindows(Site &s, PoolOp op);
+  PoolWindows(Site &s, ArrayRef<int64_t> sizes, const WindowOptions &window);
 
   Tensor take(Tensor x, Operand border) const;
   /// Adds each element of `terms` to the place that it was taken from.
@@ -155,15 +155,19 @@ public:
 private:
   int64_t getCount() const { return sizes.size(); }
   Size getReach(int64_t axis) const;
+  /// Whether the windows lie end to end along `axis`.
+  bool areTiled(int64_t axis) const {
+    return sizes[axis] == strides[axis] && dilations[axis] == 1;
+  }
 
-  SmallVector<int64_t> sizes, strides;
+  SmallVector<int64_t> sizes, strides, dilations;
   SizeList places, before;
 };
 } // namespace
 
-PoolWindows::PoolWindows(Site &s, PoolOp op) : sizes(op.getWindow()) {
-  WindowOptions window = getWindow(op, getCount());
-  strides = window.strides;
+PoolWindows::PoolWindows(Site &s, ArrayRef<int64_t> sizes,
+                         const WindowOptions &window)
+    : sizes(sizes), strides(window.strides), dilations(window.dilations) {
   for (int64_t axis : llvm::seq(getCount())) {
     lengths.push_back(Size::of(s.x, axis + 1));
     places.push_back(Size::of(s.y, axis + 1));
@@ -173,7 +177,8 @@ PoolWindows::PoolWindows(Site &s, PoolOp op) : sizes(op.getWindow()) {
 }
 
 Size PoolWindows::getReach(int64_t axis) const {
-  return ((places[axis] - 1) * strides[axis] + sizes[axis]).atLeast(0);
+  int64_t span = (sizes[axis] - 1) * dilations[axis] + 1;
+  return ((places[axis] - 1) * strides[axis] + span).atLeast(0);
 }
 
 Tensor PoolWindows::take(Tensor x, Operand border) const {
@@ -185,9 +190,10 @@ Tensor PoolWindows::take(Tensor x, Operand border) const {
   }
   shape.push_back(Size::of(x, -1));
   x = shiftSpace(x, offsets, reaches, border);
-  if (sizes != strides)
+  if (!llvm::all_of(llvm::seq(getCount()),
+                    [&](int64_t axis) { return areTiled(axis); }))
     for (int64_t axis : llvm::reverse(llvm::seq(getCount())))
-      x = takeWindows(x, axis + 1, sizes[axis], strides[axis]);
+      x = takeWindows(x, axis + 1, sizes[axis], strides[axis], dilations[axis]);
   return reshape(x, shape);
 }
 
@@ -197,13 +203,14 @@ Tensor PoolWindows::addBack(Tensor terms) const {
     SizeList shape = Size::allOf(terms);
     shape.erase(shape.begin() + axis + 1);
     shape[axis + 1] = getReach(axis);
-    if (sizes[axis] == strides[axis]) {
+    if (areTiled(axis)) {
       terms = reshape(terms, shape);
       continue;
     }
     Tensor starts = range(0, places[axis].toScalar(b, 64)) * strides[axis];
     Tensor indices = expandDims(starts, 1);
-    indices = indices + range(0, Size(sizes[axis]).toScalar(b, 64));
+    indices =
+        indices + range(0, Size(sizes[axis]).toScalar(b, 64)) * dilations[axis];
     Tensor like = zeros(b, terms.getElementType(), shape);
     Adjoint sum;
     sum.rows.push_back(ungather(like, indices, terms, axis + 1));
@@ -249,19 +256,36 @@ Tensor PoolWindows::findFirst(Tensor windows, Tensor wanted) const {
   return spread(first);
 }
 
-void autodiff::pullBack(Site &s, PoolOp op) {
-  PoolWindows windows(s, op);
+static void unpool(Site &s, Reduction kind, const PoolWindows &windows) {
   Tensor g = windows.spread(s.g);
-  if (op.getKind() == Reduction::Mean) {
+  if (kind == Reduction::Mean) {
     Tensor ones = graph::fill(Operand(1).buildLike(g),
                               join({Size(1), windows.lengths, Size(1)}));
     Tensor isInside = windows.take(ones, 0);
     Tensor counts = windows.reduceEach(Reduction::Sum, isInside);
     return s.add(0, windows.addBack(g * (isInside / counts)));
   }
-  // The first of equal maxima takes the whole gradient.
+  // The first of equal maxima takes the whole gradient. In three dims of space,
+  // TensorFlow gives it to each of them.
   Tensor taken = windows.take(s.x, std::numeric_limits<double>::quiet_NaN());
+  if (windows.lengths.size() == 3)
+    return s.add(
+        0, windows.addBack(select(equal(taken, windows.spread(s.y)), g, 0)));
   Tensor numbers = windows.numberElements(g.getBuilder());
   Tensor first = windows.findFirst(taken, s.y);
   s.add(0, windows.addBack(select(equal(numbers, first), g, 0)));
+}
+
+void autodiff::pullBack(Site &s, PoolOp op) {
+  unpool(s, op.getKind(),
+         {s, op.getWindow(), getWindow(op, op.getWindow().size())});
+}
+
+void autodiff::pullBack(Site &s, DilatedPoolOp op) {
+  SmallVector<int64_t> ones(op.getWindow().size(), 1);
+  WindowOptions window{llvm::to_vector(op.getStrides().value_or(ones)),
+                       llvm::to_vector(op.getDilations()),
+                       {},
+                       false};
+  unpool(s, op.getKind(), {s, op.getWindow(), window});
 }

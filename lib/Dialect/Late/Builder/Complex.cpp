@@ -30,7 +30,8 @@ Tensor graph::magnitude(Complex z) {
   Tensor scale =
       select(largest > edge, 1 / step, select(largest < 1 / edge, step, 1));
   Tensor real = z.real * scale, imag = z.imag * scale;
-  return sqrt(real * real + imag * imag) / scale;
+  // The selection stops the infinite gradient of the root at 0.
+  return sqrt(select(equal(largest, 0), 0, real * real + imag * imag)) / scale;
 }
 
 Tensor graph::phase(Complex z) { return atan2(z.imag, z.real); }

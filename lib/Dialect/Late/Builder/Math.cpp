@@ -31,7 +31,8 @@ Tensor graph::isFinite(Tensor x) {
 }
 
 Tensor graph::sign(Tensor x) {
-  Tensor positive = select(x > 0, 1, x);
+  // The product keeps a zero or a NaN, and gives it no slope.
+  Tensor positive = select(x > 0, 1, x * 0);
   if (x.getElementType().isUnsignedInteger())
     return positive;
   return select(x < 0, -1, positive);
@@ -127,18 +128,34 @@ Tensor graph::bitwiseXor(Tensor lhs, Tensor rhs) {
   return lhs + rhs - 2 * both;
 }
 
+// Each of these replaces an operand that would give a NaN. Dropping only the
+// result would leave that NaN in the gradient.
+
 Tensor graph::mulNoNan(Tensor lhs, Tensor rhs) {
-  return select(equal(rhs, 0), 0, lhs * rhs);
+  if (!lhs.getElementType().isFloat())
+    return lhs * rhs;
+  Tensor isZero = equal(rhs, 0);
+  Tensor product = select(isZero & logicalNot(isFinite(lhs)), 0, lhs) * rhs;
+  // Adding 0 drops the sign of a zero.
+  return select(isZero, product + 0, product);
+}
+
+static Tensor divideUnless(Tensor isDropped, Tensor lhs, Tensor rhs) {
+  return select(isDropped, 0, lhs / select(isDropped, 1, rhs));
 }
 
 Tensor graph::divNoNan(Tensor lhs, Tensor rhs) {
-  // A division by zero would spoil the gradient, though its result is unused.
-  Tensor isZero = equal(rhs, 0);
-  return select(isZero, 0, lhs / select(isZero, 1, rhs));
+  return divideUnless(equal(rhs, 0), lhs, rhs);
 }
 
-Tensor graph::xLogY(Tensor x, Tensor y) { return mulNoNan(log(y), x); }
-Tensor graph::xLog1pY(Tensor x, Tensor y) { return mulNoNan(log1p(y), x); }
 Tensor graph::xDivY(Tensor x, Tensor y) {
-  return select(equal(x, 0), 0, x / y);
+  return divideUnless(equal(x, 0), x, y);
+}
+
+Tensor graph::xLogY(Tensor x, Tensor y) {
+  return mulNoNan(log(select(equal(x, 0) & logicalNot(y > 0), 1, y)), x);
+}
+
+Tensor graph::xLog1pY(Tensor x, Tensor y) {
+  return mulNoNan(log1p(select(equal(x, 0) & logicalNot(y > -1), 0, y)), x);
 }

@@ -3,6 +3,7 @@
 #include "latebind/Dialect/Late/Builder/Statistics.h"
 
 #include "latebind/Dialect/Late/Builder/ControlFlow.h"
+#include "latebind/Dialect/Late/Builder/Gradients.h"
 #include "latebind/Dialect/Late/Builder/Math.h"
 #include "latebind/Dialect/Late/Builder/Rearrange.h"
 #include "latebind/Dialect/Late/Builder/Reductions.h"
@@ -19,7 +20,7 @@ Tensor graph::variance(Tensor x, const Axes &axes, bool keepDims) {
 
 Tensor graph::logSumExp(Tensor x, const Axes &axes, bool keepDims) {
   Tensor peak = reduce(Reduction::Max, x, axes, /*keepDims=*/true);
-  peak = select(isFinite(peak), peak, 0);
+  peak = stopGradient(select(isFinite(peak), peak, 0));
   Tensor total =
       log(reduce(Reduction::Sum, exp(x - peak), axes, /*keepDims=*/true)) +
       peak;
@@ -27,7 +28,9 @@ Tensor graph::logSumExp(Tensor x, const Axes &axes, bool keepDims) {
 }
 
 Tensor graph::euclideanNorm(Tensor x, const Axes &axes, bool keepDims) {
-  return sqrt(reduce(Reduction::Sum, x * x, axes, keepDims));
+  // The selection stops the infinite gradient of the root at 0.
+  Tensor squares = reduce(Reduction::Sum, x * x, axes, keepDims);
+  return sqrt(select(equal(squares, 0), 0, squares));
 }
 
 Tensor graph::vectorNorm(Tensor x, double order, const Axes &axes,

@@ -36,7 +36,9 @@ static Tensor decomposeWeightedLoss(GraphBuilder &b,
   Tensor x = b.wrap(op.getLogits()), labels = b.wrap(op.getLabels());
   Tensor linear = (1 - labels) * x;
   Tensor weight = 1 + labels * (b.wrap(op.getPositiveWeight()) - 1);
-  return linear + weight * softplus(-x);
+  // This is softplus(-x), with the slope at 0 that TensorFlow gives it here.
+  Tensor rest = log1p(exp(-abs(x)));
+  return linear + weight * (rest + relu(-x));
 }
 
 static Tensor decomposePoissonLoss(GraphBuilder &b, LogPoissonLossOp op) {
