@@ -74,6 +74,25 @@ static bool isBetterRepeated(linalg::GenericOp op) {
          llvm::all_of(op->getUsers(), canTakeIt);
 }
 
+/// Returns whether a loop edits a tensor that `producer` reads before it gets
+/// to `consumer`. Reading it that late would take a copy of it in each turn.
+static bool readsBeforeEdit(linalg::GenericOp producer, Operation *consumer) {
+  if (!producer->getParentOfType<LoopLikeOpInterface>())
+    return false;
+  SmallVector<Value> tensors(producer.getInputs());
+  for (auto extract : producer.getBody()->getOps<tensor::ExtractOp>())
+    tensors.push_back(extract.getTensor());
+  auto isEdit = [&](OpOperand &use) {
+    auto edit = dyn_cast<DestinationStyleOpInterface>(use.getOwner());
+    return edit && edit.isDpsInit(&use) &&
+           edit->getBlock() == consumer->getBlock() &&
+           edit->isBeforeInBlock(consumer);
+  };
+  return llvm::any_of(tensors, [&](Value tensor) {
+    return llvm::any_of(tensor.getUses(), isEdit);
+  });
+}
+
 static bool shouldFuse(OpOperand *operand) {
   auto producer = operand->get().getDefiningOp<linalg::GenericOp>();
   auto consumer = dyn_cast<linalg::GenericOp>(operand->getOwner());
@@ -82,7 +101,7 @@ static bool shouldFuse(OpOperand *operand) {
   // Work outside a loop stays outside it.
   if (producer->getBlock() != consumer->getBlock())
     return false;
-  if (wantsOperandsInMemory(consumer))
+  if (wantsOperandsInMemory(consumer) || readsBeforeEdit(producer, consumer))
     return false;
   if (countOps(producer) == 0)
     return true;

@@ -27,6 +27,13 @@ static SmallVector<Value> getCaptures(const Context &context, Operation *op) {
       values, [&](Value value) { return context.activity.isActive(value); });
 }
 
+/// Takes what has been summed for `capture`, so that a region can go on adding
+/// rows to it in place. Starting from zeros would cost the whole tensor in each
+/// turn of a loop around the region.
+static std::optional<Tensor> takeSum(Backward &outer, Value capture) {
+  return std::exchange(outer.getAdjoint(capture).whole, std::nullopt);
+}
+
 static void appendOperands(Operation *op, ArrayRef<Tensor> values) {
   for (Tensor value : values)
     if (value)
@@ -118,12 +125,17 @@ void autodiff::pullBack(Backward &outer, IfOp op) {
     if (context.activity.flowsFrom(result))
       seeds.emplace_back(result.getResultNumber(), outer.build(result));
 
+  auto sums = llvm::map_to_vector<2>(
+      captures, [&](Value capture) { return takeSum(outer, capture); });
+
   std::array forward{&op.getThenRegion().front(), &op.getElseRegion().front()};
   std::array<Block *, 2> backward{};
   auto buildBranch = [&](unsigned side) {
     backward[side] = b.getOpBuilder().getBlock();
     Operation *yield = forward[side]->getTerminator();
     Backward inner(context);
+    for (auto [capture, sum] : llvm::zip_equal(captures, sums))
+      inner.getAdjoint(capture).whole = sum;
     for (auto [position, seed] : seeds)
       inner.add(yield->getOperand(position), seed);
     inner.walkFrom(yield);
@@ -377,8 +389,10 @@ void ReverseLoop::build() {
                         ? outer.build(result)
                         : zerosLike(b.wrap(result)));
   }
-  for (Value capture : captures)
-    inits.push_back(zerosLike(b.wrap(capture)));
+  for (Value capture : captures) {
+    std::optional<Tensor> sum = takeSum(outer, capture);
+    inits.push_back(sum ? *sum : zerosLike(b.wrap(capture)));
+  }
   countForwardTurns();
   if (b.hasError())
     return;
