@@ -100,6 +100,8 @@ InferredFacts latebind::inferConvFilter(ShapeSolver &solver,
                                         const TensorFacts &output,
                                         ArrayRef<int64_t> sizes,
                                         const Window &window, int64_t groups) {
+  if (!input.hasRank() || !output.hasRank())
+    return TensorFacts::unranked();
   Dims unknown(sizes.size() + 2, Dim::unknown());
   InferredFacts in = inferSetShape(solver, input, unknown);
   InferredFacts out = succeeded(in) ? inferSetShape(solver, output, unknown)

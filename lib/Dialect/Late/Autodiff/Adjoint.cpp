@@ -57,16 +57,20 @@ static void addPieces(Adjoint &sum, ArrayRef<Adjoint::Piece> pieces,
   }
 }
 
+SizeList Adjoint::Rows::merge(ArrayRef<Size> shape) const {
+  return join(
+      {productOf(shape.take_front(axis + 1)), shape.drop_front(axis + 1)});
+}
+
+Tensor Adjoint::Rows::addTo(Tensor merged) const {
+  return scatter(merged, indices, updates, Reduction::Sum);
+}
+
 static Tensor addRows(Tensor base, const Adjoint::Rows &rows) {
   if (rows.axis == 0 || !base)
-    return scatter(base, rows.indices, rows.updates, Reduction::Sum);
+    return rows.addTo(base);
   SizeList shape = Size::allOf(base);
-  ArrayRef<Size> sizes = shape;
-  Tensor merged =
-      reshape(base, join({productOf(sizes.take_front(rows.axis + 1)),
-                          sizes.drop_front(rows.axis + 1)}));
-  return reshape(scatter(merged, rows.indices, rows.updates, Reduction::Sum),
-                 shape);
+  return reshape(rows.addTo(reshape(base, rows.merge(shape))), shape);
 }
 
 void Adjoint::add(const Adjoint &other) {

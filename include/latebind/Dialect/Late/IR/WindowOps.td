@@ -67,8 +67,8 @@ def Late_ConvFilterGradientOp : Late_WindowOp<"conv_filter_gradient"> {
   let results = (outs Late_FloatTensor:$result);
   let assemblyFormat = [{
     $input `,` $seed `window` $window
-    oilist(`strides` $strides | `dilations` $dilations | `padding` $padding |
-           `same` $same | `groups` $groups)
+    (`strides` $strides^)? (`dilations` $dilations^)? (`padding` $padding^)?
+    (`same` $same^)? (`groups` $groups^)?
     attr-dict `:` functional-type(operands, results)
   }];
 }
