@@ -14,6 +14,12 @@ def test_tuned_code_plain_loops_and_tensorflow_agree(first):
     assert not reproducers, "\n".join(reproducers)
 
 
+@pytest.mark.parametrize("first", range(0, sample_size(1, whole=300), BATCH // 2))
+def test_gradients_agree_with_tensorflow_and_with_differences(first):
+    reproducers = find_failures(range(first, first + BATCH // 2), gradients=True)
+    assert not reproducers, "\n".join(reproducers)
+
+
 @pytest.mark.parametrize("seed", range(sample_size(8, whole=100)))
 def test_state_follows_tensorflow_and_survives_a_failed_call(seed, tmp_path):
     import tensorflow

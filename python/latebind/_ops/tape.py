@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any, Self
 
 from .._core import composite, nest
-from .._core.convert import rank_of, to_graph, to_tensor
+from .._core.convert import invalid, rank_of, to_graph, to_tensor
 from .._core.emit import op
 from .._core.graph import Gradient, Graph, find_live, state
 from .._core.recording import Recording, recording_on
@@ -61,6 +61,8 @@ class GradientTape:
         self, graph: Graph, targets: Sequence[Any], seeds: Sequence[Any], sources: Sequence[Any]
     ) -> list[Slope]:
         tape = self._recording
+        if any(isinstance(x, EagerTensor) and tape.tracks(x) for x in sources):
+            raise invalid("a tape that watched direct calls cannot give a gradient in a graph")
         ys = [to_graph(graph, target) for target in targets]
         # What the tape did not see being computed has no history, except inside a gradient.
         steps = (node for node in tape.nodes if not isinstance(node, Gradient))

@@ -247,6 +247,18 @@ def case_loop_gathers_from_a_table(tf):
     return check(tf, model, *COUNTS, variables=[table])
 
 
+def case_loop_reads_columns(tf):
+    table = tf.Variable(data(2, 3))
+
+    def model(xs):
+        def step(i, h):
+            return tf.tanh(h * xs[:, i] + tf.gather(xs, 0, axis=1) * table[:, i])
+
+        return repeat(tf, tf.shape(xs)[1], step, xs[:, 0])
+
+    return check(tf, model, *SEQUENCES, variables=[table])
+
+
 def case_map_scan_and_fold(tf):
     def model(xs):
         return [

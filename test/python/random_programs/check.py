@@ -13,6 +13,7 @@ import latebind
 import latebind.v1 as v1
 import numpy as np
 
+from .derived import NudgedProgram
 from .program import get_last_place, widen
 
 # Programs to a library, which spares most of the cost of linking.
@@ -51,7 +52,10 @@ def check_output(name, got, want):
 def check_library(path, programs):
     model = latebind.load(path, threads=2)
     for program in programs:
-        name = f"p{program.seed}"
+        name = program.name
+        if isinstance(program, NudgedProgram):
+            program.check_differences(model[name])
+            continue
         for call in program.calls:
             check_shapes(model.entries[name], call)
             results = model[name](**{k: call[k] for k in program.inputs})
@@ -65,7 +69,7 @@ def describe_failure(programs, cpu):
     with tempfile.TemporaryDirectory() as folder:
         try:
             source = Path(folder, "programs.mlir")
-            latebind.export({f"p{p.seed}": make_entry(p) for p in programs}, source)
+            latebind.export({p.name: make_entry(p) for p in programs}, source)
             for i, flags in enumerate((["--plain-loops"], [f"--cpu={cpu}"] if cpu else [])):
                 library = Path(folder, f"libprograms{i}.so")
                 command = [COMPILER, source, "-o", library, *flags]
@@ -106,10 +110,12 @@ def find_reproducers(programs, cpu):
     return []
 
 
-def find_failures(seeds):
+def find_failures(seeds, gradients=False):
     # The worker has no use for TensorFlow.
-    from .generate import Generator
+    from . import generate, generate_gradients
 
     cpus = ["", "", "x86-64-v3", "x86-64"] if platform.machine() == "x86_64" else [""]
     cpu = cpus[seeds[0] // BATCH % len(cpus)]
-    return find_reproducers([Generator(seed).generate() for seed in seeds], cpu)
+    if gradients:
+        return find_reproducers([p for x in seeds for p in generate_gradients.generate(x)], cpu)
+    return find_reproducers([generate.Generator(seed).generate() for seed in seeds], cpu)

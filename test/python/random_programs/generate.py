@@ -33,17 +33,17 @@ SIZES = [0, 1, 1, 2, 2, 3, 3, 4, 5, 6, 7, 8, 9, 15, 16, 17, 33, 65]
 DTYPES = ["float32"] * 16 + ["float64", "int32", "int32", "int64", "bool", *HALVES, *NARROW_DTYPES]
 
 
-def draw_inputs(rng):
+def draw_inputs(rng, dtypes, special_share):
     """Returns each input's dtype and dims, and its array in each call."""
     sizes = {name: rng.choices(SIZES, k=CALLS) for name in "nmk"}
     dims = rng.choices([*sizes, *rng.choices(SIZES, k=3)], k=rng.choice([0, 1, 2, 2, 3, 3, 4, 4]))
     if dims and rng.random() < 0.5:
         dims[-1] = rng.choice(SIZES)
-    inputs, calls, dtype = {}, [{} for _ in range(CALLS)], rng.choice(DTYPES)
+    inputs, calls, dtype = {}, [{} for _ in range(CALLS)], rng.choice(dtypes)
     for i in range(rng.randint(1, 3)):
         shapes = [[sizes[d][c] if d in sizes else d for d in dims] for c in range(CALLS)]
         if max(np.prod(shape) for shape in shapes) > MAX_ELEMENTS:
-            return draw_inputs(rng)
+            return draw_inputs(rng, dtypes, special_share)
         stated = [None if rng.random() < 0.2 else dim for dim in dims]
         inputs[f"x{i}"] = dtype, stated
         for call, shape in zip(calls, shapes, strict=True):
@@ -53,11 +53,11 @@ def draw_inputs(rng):
                 for dim, size in zip(stated, shape, strict=True)
             ]
             array = call[f"x{i}"] = numbers(rng.getrandbits(32), *shape, dtype=dtype)
-            if array.size and is_float(dtype) and rng.random() < 0.15:
+            if array.size and is_float(dtype) and rng.random() < special_share:
                 for special in rng.choices([np.nan, np.inf, -np.inf], k=2):
                     array.flat[rng.randrange(array.size)] = special
         dims = [1 if rng.random() < 0.1 else dim for dim in dims[rng.choice([0, 0, 1]) :]]
-        dtype = dtype if rng.random() < 0.8 else rng.choice(DTYPES)
+        dtype = dtype if rng.random() < 0.8 else rng.choice(dtypes)
     return inputs, calls
 
 
@@ -88,9 +88,16 @@ def is_close(got, expected):
 
 
 class Generator:
+    writer_type = Writer
+    dtypes = DTYPES
+    # How many of the inputs have a NaN or an infinity.
+    special_share = 0.15
+    # A long program reuses memory and fuses across more ops, but is slow to generate.
+    longest = 30
+
     def __init__(self, seed):
         self.rng, self.noise = random.Random(seed), np.random.default_rng(seed)
-        inputs, calls = draw_inputs(self.rng)
+        inputs, calls = draw_inputs(self.rng, self.dtypes, self.special_share)
         self.program = Program(seed, inputs, {}, calls)
         self.twins = [
             [{name: disturb(x, zero) for name, x in call.items()} for zero in (0.0, -0.0)]
@@ -115,9 +122,12 @@ class Generator:
         wide = {name: widen(values[name]) for name in names_in(line)}
         return self.evaluate(re.sub("b?float16", "float32", line), wide).astype(result.dtype)
 
+    def check_line(self, name, line, results):
+        """A subclass may refuse more lines."""
+
     def try_line(self, kind):
         calls = self.program.calls
-        writer = Writer(self.rng, calls)
+        writer = self.writer_type(self.rng, calls)
         line = getattr(writer, kind)()
         is_of_exact = self.exact.issuperset(names_in(line))
         if writer.tests_equality and not is_of_exact:
@@ -135,6 +145,7 @@ class Generator:
                 raise Unsuitable
 
         name = f"v{len(self.program.lines)}"
+        self.check_line(name, line, [result for result, *_ in results])
         self.program.lines[name] = line
         if is_of_exact and not writer.rounds and all(is_on_grid(result) for result, *_ in results):
             self.exact.add(name)
@@ -149,8 +160,7 @@ class Generator:
                 twin[name] = disturb(other, sign * error * (name not in self.exact))
 
     def generate(self):
-        # A long program reuses memory and fuses across more ops, but is slow to generate.
-        length = self.rng.randint(2, 8) if self.rng.random() < 0.95 else 30
+        length = self.rng.randint(2, 8) if self.rng.random() < 0.95 else self.longest
         while len(self.program.lines) < length:
             kind = Writer.draw_kind(self.rng)
             for _ in range(TRIES):

@@ -32,8 +32,8 @@ def numbers(seed, *shape, dtype="float32"):
     return np.asarray(drawn / 4 if is_float(dtype) else drawn).astype(dtype)
 
 
-def make_namespace(tf, prefix):
-    """Returns the names that a program's lines may use."""
+def make_namespace(tf, prefix, prepare=lambda constant: constant):
+    """Returns the names that a program's lines may use. Each constant goes through `prepare`."""
     v1 = tf.compat.v1
 
     def with_features(x, count):
@@ -46,7 +46,7 @@ def make_namespace(tf, prefix):
 
         def __call__(self, x, seed):
             if self.w is None:
-                self.w = tf.Variable(numbers(seed, x.shape[-1], self.width))
+                self.w = tf.Variable(numbers(seed, x.shape[-1], self.width, dtype=x.dtype.name))
             return tf.matmul(x, self.w)
 
     modules = {}
@@ -59,20 +59,20 @@ def make_namespace(tf, prefix):
         x = with_features(x, features)
         initializer = v1.constant_initializer(numbers(seed, features, width))
         with v1.variable_scope(prefix, reuse=v1.AUTO_REUSE), v1.variable_scope(f"in{features}"):
-            w = v1.get_variable(f"out{width}", [x.shape[-1], width], initializer=initializer)
+            w = v1.get_variable(f"out{width}", [x.shape[-1], width], x.dtype, initializer)
         return tf.matmul(x, w)
 
     def constant(seed, *shape, dtype="float32"):
-        return tf.constant(numbers(seed, *shape, dtype=dtype))
+        return prepare(tf.constant(numbers(seed, *shape, dtype=dtype)))
 
     def recur(x, width, seed):
         """Runs a recurrent cell along the first dim of [steps, rows, features]."""
-        w = constant(seed, x.shape[-1] + width, width) / 8
+        w = constant(seed, x.shape[-1] + width, width, dtype=x.dtype.name) / 8
 
         def step(i, h):
             return i + 1, tf.tanh(tf.matmul(tf.concat([x[i], h], 1), w))
 
-        start = 0, tf.zeros([tf.shape(x)[1], width])
+        start = 0, tf.zeros([tf.shape(x)[1], width], x.dtype)
         return tf.while_loop(lambda i, h: i < tf.shape(x)[0], step, start)[1]
 
     def through_levels(x, scale, zero, dtype):
@@ -102,27 +102,35 @@ class Program:
     calls: list
 
     @property
+    def name(self):
+        return f"p{self.seed}"
+
+    @property
     def outputs(self):
         used = {name for line in self.lines.values() for name in names_in(line)}
         return [name for name in self.lines if name not in used]
 
     def run(self, tf, inputs):
-        values = make_namespace(tf, f"p{self.seed}") | inputs
+        values = make_namespace(tf, self.name) | inputs
         for name, line in self.lines.items():
             values[name] = eval(line, values)
         return {name: values[name] for name in self.outputs}
 
-    def ending_at(self, last):
-        """Returns the lines that `last` needs, and those that may have made its variables."""
+    def find_needed(self, last):
+        """Returns the names that `last` needs, and the lines that may have made its variables."""
         needed = {last}
         for name, line in reversed(self.lines.items()):
             if name in needed or ("_layer" in line and int(name[1:]) < int(last[1:])):
                 needed.update([name], names_in(line))
+        return needed
+
+    def ending_at(self, last):
+        needed = self.find_needed(last)
         return replace(self, lines={k: v for k, v in self.lines.items() if k in needed})
 
     def __str__(self):
         used = {name for line in self.lines.values() for name in names_in(line)}
-        text = [f"# Seed {self.seed}"]
+        text = [f"# Seed {self.seed}, as a {type(self).__name__}"]
         for name, (dtype, dims) in self.inputs.items():
             if name in used:
                 shapes = ", ".join(str(call[name].shape) for call in self.calls)

@@ -76,3 +76,18 @@ func.func @assertions(%ok: tensor<i1>, %x: tensor<?xf32>) {
   late.assert %ok, "", %x, %ok, " is bad" {summarize = 5} : tensor<i1>, tensor<?xf32>, tensor<i1>
   return
 }
+
+// CHECK-LABEL: @gradients
+func.func @gradients(%x: tensor<2xf32>, %y: tensor<2xf32>, %image: tensor<1x5x2xf32>) {
+  // CHECK: late.gradient %arg0 seeds %arg1 wrt %arg0 stops %arg1 :
+  %0 = late.gradient %x seeds %y wrt %x stops %y
+      : (tensor<2xf32>, tensor<2xf32>, tensor<2xf32>, tensor<2xf32>) -> tensor<2xf32>
+  // CHECK: late.custom_gradient %arg0 : (tensor<2xf32>) -> tensor<2xf32> {
+  %1 = late.custom_gradient %x : (tensor<2xf32>) -> tensor<2xf32> {
+  ^bb0(%seed: tensor<2xf32>):
+  }
+  // CHECK: late.conv_filter_gradient %arg2, %arg2 window [3] dilations [2] same groups 2 :
+  %2 = late.conv_filter_gradient %image, %image window [3] dilations [2] same groups 2
+      : (tensor<1x5x2xf32>, tensor<1x5x2xf32>) -> tensor<3x1x2xf32>
+  return
+}
