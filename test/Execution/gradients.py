@@ -95,7 +95,7 @@ def with_window(text, sizes):
 
 
 GROUPED = "conv {}, {} strides [2, 1] dilations [1, 2] same groups 2"
-IMAGES = [(2, 5, 6, 4), (3, 2, 2, 6)], [(1, 2, 1, 2), (3, 2, 1, 2)]
+IMAGES = [(2, 5, 6, 4), (3, 2, 2, 6)], [(1, 2, 2, 2), (3, 2, 1, 2)]
 check(with_window(GROUPED, "3x2"), *IMAGES)
 check(derived(with_window(GROUPED, "3x2")), *IMAGES)
 check(
