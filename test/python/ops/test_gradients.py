@@ -53,7 +53,7 @@ SPELLED = ("no_nan", "xlog", "xdivy", "sign(", "cumprod", "clip_by_norm", "abs(t
 
 
 @pytest.mark.parametrize(
-    "expression", [x for x in TABLE if x in sample(12) or any(word in x for word in SPELLED)]
+    "expression", [x for x in TABLE if x in sample(30) or any(word in x for word in SPELLED)]
 )
 def test_in_a_function(expression):
     check(derive(evaluate(expression)), TABLE[expression])
