@@ -69,6 +69,7 @@ for dtype in ("i4", "i8"):
     whole = np.concatenate([whole, -whole, [-(2 ** (bits - 1))]], dtype=dtype)
     for name in ("floor_div", "floor_mod"):
         suite.add(lambda x, y, name=name: op(name, x, y), BINARY[name], (whole[:, None], whole))
+    suite.add(lambda x, y: op("bitwise_and", x, y), np.bitwise_and, (whole[:, None], whole))
 
 pairs = np.array(EDGES, "f4")[:, None], np.array(EDGES, "f4")[None, :]
 FLOAT_ONLY = {"div": np.divide, "pow": np.power, "atan2": np.arctan2}

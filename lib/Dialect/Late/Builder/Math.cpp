@@ -99,23 +99,7 @@ Tensor graph::shiftRight(Tensor x, Tensor amounts) {
 }
 
 Tensor graph::bitwiseAnd(Tensor lhs, Tensor rhs) {
-  // No primitive works on bits, so a table combines them four at a time.
-  constexpr int64_t digits = 16;
-  auto answers =
-      llvm::map_to_vector(llvm::seq(digits * digits), [](int64_t pair) {
-        return (pair / digits) & (pair % digits);
-      });
-  Type type = lhs.getElementType();
-  Tensor table = integers(lhs.getBuilder(), type, digits * digits, answers);
-  Tensor result = Operand(0).buildLike(lhs);
-  for (unsigned bit = 0; bit < type.getIntOrFloatBitWidth(); bit += 4) {
-    Tensor pairs =
-        toI32(floorMod(lhs, digits)) * digits + toI32(floorMod(rhs, digits));
-    result = result + gather(table, pairs) * (int64_t(1) << bit);
-    lhs = floorDiv(lhs, digits);
-    rhs = floorDiv(rhs, digits);
-  }
-  return result;
+  return lhs.getBuilder().create<BitwiseAndOp>(lhs.getElementType(), lhs, rhs);
 }
 
 Tensor graph::bitwiseOr(Tensor lhs, Tensor rhs) {

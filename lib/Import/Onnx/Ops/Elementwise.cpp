@@ -200,6 +200,12 @@ void latebind::onnx::addElementwiseOps(OpTable &ops) {
     return n[0].getElementType().isUnsignedInteger() ? n[0] : abs(n[0]);
   });
   ops.add("And", [](Node &n) { return foldAnd(n[0], n[1]); });
+  ops.add("BitwiseAnd", [](Node &n) { return bitwiseAnd(n[0], n[1]); });
+  ops.add("BitwiseNot", [](Node &n) {
+    return bitwiseXor(n[0], Operand(-1).buildLike(n[0]));
+  });
+  ops.add("BitwiseOr", [](Node &n) { return bitwiseOr(n[0], n[1]); });
+  ops.add("BitwiseXor", [](Node &n) { return bitwiseXor(n[0], n[1]); });
   ops.add("BitShift", [](Node &n) {
     n.require(!n[0].getElementType().isFloat(), "it needs integers");
     return n.choose<decltype(&shiftLeft)>(

@@ -126,6 +126,9 @@ def Late_Atan2Op : Late_BinaryOp<"atan2", Late_FloatTensor,
                                  "The angle of the point (rhs, lhs)">;
 def Late_AndOp : Late_BinaryOp<"and", Late_BoolTensor, "Logical and", "i1">;
 def Late_OrOp : Late_BinaryOp<"or", Late_BoolTensor, "Logical or", "i1">;
+def Late_BitwiseAndOp : Late_BinaryOp<"bitwise_and",
+    Late_TensorOf<!listremove(Late_Numbers, Late_Floats), "tensor of integers">,
+    "The bits that two integers both have", "i32">;
 
 def Late_CompareOp : Late_TensorOp<"compare", [
     Late_Pointwise, AllElementTypesMatch<["lhs", "rhs"]>]> {
