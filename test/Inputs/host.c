@@ -1,9 +1,10 @@
 // Calls an entry of a model that is linked in, on tensors that end at a guard
-// page, or under AddressSanitizer that are allocated exactly.
+// page, or that are allocated exactly where there are no such pages.
 //
-//   host ENTRY THREADS < inputs > outputs
+//   host ENTRY THREADS
 //
-// Each tensor is its dtype, rank and dims as int64_t, and then its data.
+// It reads inputs.bin and writes outputs.bin, since not every target has binary
+// pipes. Each tensor is its dtype, rank and dims as int64_t, and then its data.
 
 #define _DEFAULT_SOURCE
 #include "latebind/Runtime/Abi.h"
@@ -11,7 +12,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+#ifdef __linux__
 #include <sys/mman.h>
+#elif defined(_WIN32)
+#include <windows.h>
+#endif
 
 /// A macro makes this the model's NAME_describe.
 const latebind_model *describe(void);
@@ -31,20 +37,31 @@ static size_t getBytes(const latebind_tensor *tensor) {
 #endif
 
 static void *allocate(size_t bytes) {
-#ifdef __SANITIZE_ADDRESS__
-  return memset(malloc(bytes), 0xff, bytes);
-#else
+#if defined(__linux__) && !defined(__SANITIZE_ADDRESS__)
   size_t span = (bytes + kPage - 1) / kPage * kPage;
   char *start = mmap(NULL, span + kPage, PROT_READ | PROT_WRITE,
                      MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (start == MAP_FAILED || mprotect(start + span, kPage, GUARD))
     abort();
   return memset(start + span - bytes, 0xff, bytes);
+#elif defined(_WIN32)
+  size_t span = (bytes + kPage - 1) / kPage * kPage;
+  char *start = VirtualAlloc(NULL, span + kPage, MEM_RESERVE, PAGE_NOACCESS);
+  if (span && !VirtualAlloc(start, span, MEM_COMMIT, PAGE_READWRITE))
+    abort();
+  return memset(start + span - bytes, 0xff, bytes);
+#else
+  void *data = malloc(bytes);
+  if (bytes && !data)
+    abort();
+  return memset(data, 0xff, bytes);
 #endif
 }
 
+static FILE *input, *output;
+
 static void readBytes(void *data, size_t bytes) {
-  if (fread(data, 1, bytes, stdin) != bytes)
+  if (fread(data, 1, bytes, input) != bytes)
     abort();
 }
 
@@ -60,9 +77,9 @@ static void readTensor(latebind_tensor *tensor) {
 
 static void writeTensor(const latebind_tensor *tensor) {
   int64_t type[2] = {tensor->dtype, tensor->rank};
-  fwrite(type, sizeof type, 1, stdout);
-  fwrite(tensor->shape, sizeof(int64_t), tensor->rank, stdout);
-  fwrite(tensor->data, 1, getBytes(tensor), stdout);
+  fwrite(type, sizeof type, 1, output);
+  fwrite(tensor->shape, sizeof(int64_t), tensor->rank, output);
+  fwrite(tensor->data, 1, getBytes(tensor), output);
 }
 
 static latebind_status call(latebind_instance *instance,
@@ -84,7 +101,9 @@ static latebind_status call(latebind_instance *instance,
 }
 
 int main(int argc, char **argv) {
-  if (argc != 3)
+  input = fopen("inputs.bin", "rb");
+  output = fopen("outputs.bin", "wb");
+  if (argc != 3 || !input || !output)
     abort();
   const latebind_model *model = describe();
   const latebind_entry_info *entry = model->entries;

@@ -1,9 +1,17 @@
-"""Runs a model inside host.c: on another CPU, against guard pages, or under a sanitizer."""
+"""Builds and runs C programs for another target or CPU, or under a sanitizer.
+
+As a command, it compiles NAME.mlir, links a program that includes NAME.h, and runs that:
+
+    hosts.py HOST NAME.mlir PROGRAM.c [FLAG...]
+"""
 
 import os
 import re
+import shlex
 import subprocess
-from dataclasses import dataclass
+import sys
+import tempfile
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +19,8 @@ from commands import run
 from ml_dtypes import bfloat16
 
 HERE = Path(__file__).parent
+# What `scripts/setup targets` makes.
+TARGETS = HERE.parents[1] / "build" / "targets"
 # In the order of `latebind_dtype`.
 CODES = "f4", "f8", "i4", "i8", "u1", "b1", "f2", bfloat16, "i1", "i2", "u2", "u4", "u8"
 DTYPES = list(map(np.dtype, CODES))
@@ -19,19 +29,54 @@ SANITIZERS = {
     "ASAN_OPTIONS": "exitcode=66:detect_leaks=0:allocator_may_return_null=1",
     "TSAN_OPTIONS": "atexit_sleep_ms=0:allocator_may_return_null=1",
 }
+WINE = {"WINEPREFIX": str(TARGETS / "wine"), "WINEDEBUG": "-all"}
 
 
 @dataclass
 class Host:
     #: These take the place of a test's own --cpu, if they name a CPU or a target.
     flags: str = ""
+    #: Compiles and links. In this and the next, {inputs} and {targets} stand for those folders.
     cc: str = "cc"
+    #: Takes the program and its arguments, which may stand in it as {program} and {arguments}.
     emulator: str = ""
     threads: int = 1
     #: Whether code for AVX-512 or VNNI is rebuilt with the instructions of AVX2.
     narrows: bool = False
     #: What the model is compiled to, and the host linked with.
     library: str = "model.o"
+    #: What follows the model in the command that links.
+    libraries: str = "-lm -pthread"
+    #: What ends the name of a program.
+    suffix: str = ""
+
+    def compile(self, model, *flags):
+        if "--cpu" in self.flags or "--target" in self.flags:
+            flags = without_cpu(flags)
+        flags = [*flags, *self.flags.split()]
+        if self.narrows:
+            compile_narrowed(model, flags)
+        else:
+            run("latebind-compile", model, "-o", self.library, *flags)
+
+    def link(self, name, *arguments):
+        """Builds a program from C files and models, and returns its path."""
+        program = f"./{name}{self.suffix}"
+        run(*expand(self.cc), *arguments, *expand(self.libraries), "-o", program)
+        return program
+
+    def start(self, program, *arguments, **options):
+        """Runs a program to its end, and returns its status and what it wrote to stderr."""
+        if "{program}" in self.emulator:
+            command = expand(self.emulator, program=program, arguments=" ".join(arguments))
+        else:
+            command = [*expand(self.emulator), program, *arguments]
+        # Wine's services outlive the program, and would hold a pipe open.
+        with tempfile.TemporaryFile() as errors:
+            environment = os.environ | SANITIZERS | WINE
+            result = subprocess.run(command, stderr=errors, env=environment, timeout=600, **options)
+            errors.seek(0)
+            return result.returncode, errors.read().decode()
 
 
 LEVELS = "--cpu=x86-64-v2,x86-64-v3,x86-64-v4"
@@ -63,7 +108,33 @@ HOSTS = {
     "sse": Host(LEVELS, "cc -static", "qemu-x86_64 -cpu Nehalem"),
     # Unlike a real CPU, QEMU reads the lanes that a masked load leaves out.
     "avx2": Host(LEVELS, "cc -static -DGUARD=PROT_READ", "qemu-x86_64 -cpu max"),
+    "musl": Host(
+        "--target=x86_64-linux-musl --cpu=x86-64,x86-64-v3", "musl-gcc -static", threads=3
+    ),
+    "musl-shared": Host(
+        "--target=x86_64-linux-musl",
+        "musl-gcc -Wl,-rpath,$ORIGIN",
+        threads=2,
+        library="libmodel.so",
+    ),
+    "windows": Host(
+        "--target=x86_64-w64-windows-gnu --cpu=x86-64,x86-64-v3",
+        "x86_64-w64-mingw32-gcc",
+        "wine",
+        threads=3,
+        libraries="",
+        suffix=".exe",
+    ),
 }
+# `scripts/test --all` runs the execution tests and some random programs in these.
+OTHER_SYSTEMS = [
+    "musl",
+    "windows",
+]
+
+
+def expand(command, **fields):
+    return [word.format(inputs=HERE, targets=TARGETS, **fields) for word in shlex.split(command)]
 
 
 def without_cpu(flags):
@@ -102,18 +173,12 @@ class Program:
     """A model that is linked into a host, in the current directory."""
 
     def __init__(self, name, model, *flags):
-        self.host, self.path = HOSTS[name], f"./{Path(model).stem}-{name}"
-        if "--cpu" in self.host.flags:
-            flags = without_cpu(flags)
-        flags = [*flags, *self.host.flags.split()]
-        if self.host.narrows:
-            compile_narrowed(model, flags)
-        else:
-            run("latebind-compile", model, "-o", self.host.library, *flags)
-        run(
-            *self.host.cc.split(),
+        self.host = HOSTS[name]
+        self.host.compile(model, *flags)
+        self.path = self.host.link(
+            f"{Path(model).stem}-{name}",
             *[HERE / "host.c", f"-I{HERE.parents[1]}/include", "-Ddescribe=model_describe"],
-            *[self.host.library, "-lm", "-pthread", "-o", self.path],
+            self.host.library,
         )
 
     def call(self, entry, inputs):
@@ -123,21 +188,29 @@ class Program:
             + array.tobytes()
             for array in map(np.asarray, inputs)
         )
-        result = subprocess.run(
-            [*self.host.emulator.split(), self.path, entry, str(self.host.threads)],
-            input=data,
-            capture_output=True,
-            env=os.environ | SANITIZERS,
-            timeout=600,
-        )
-        if result.returncode == 1:
-            raise ValueError(result.stderr.decode())
-        assert result.returncode == 0, (entry, result.returncode, result.stderr.decode())
+        Path("inputs.bin").write_bytes(data)
+        status, errors = self.host.start(self.path, entry, str(self.host.threads))
+        if status == 1:
+            raise ValueError(errors)
+        assert status == 0, (entry, status, errors)
 
-        outputs, rest = [], result.stdout
+        outputs, rest = [], Path("outputs.bin").read_bytes()
         while rest:
             code, rank = np.frombuffer(rest, "i8", 2)
             shape, start = np.frombuffer(rest, "i8", rank, 16), 16 + 8 * rank
             outputs.append(np.frombuffer(rest, DTYPES[code], shape.prod(), start).reshape(shape))
             rest = rest[start + outputs[-1].nbytes :]
         return outputs
+
+
+def main(name, model, source, *flags):
+    host = HOSTS[name]
+    host = replace(host, library=host.library.replace("model", Path(model).stem))
+    host.compile(model, *flags)
+    status, errors = host.start(host.link(name, source, "-I.", host.library))
+    sys.stderr.write(errors)
+    return status
+
+
+if __name__ == "__main__":
+    sys.exit(main(*sys.argv[1:]))

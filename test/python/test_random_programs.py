@@ -3,6 +3,7 @@
 import latebind
 import numpy as np
 import pytest
+from hosts import OTHER_SYSTEMS
 from random_programs.check import BATCH, find_failures
 from random_programs.stateful import COLUMNS, ROWS, SHAPES, write_program
 from sampling import sample_size
@@ -17,6 +18,13 @@ def test_tuned_code_plain_loops_and_tensorflow_agree(first):
 @pytest.mark.parametrize("first", range(0, sample_size(1, whole=300), BATCH // 2))
 def test_gradients_agree_with_tensorflow_and_with_differences(first):
     reproducers = find_failures(range(first, first + BATCH // 2), gradients=True)
+    assert not reproducers, "\n".join(reproducers)
+
+
+@pytest.mark.parametrize("host", OTHER_SYSTEMS)
+@pytest.mark.parametrize("first", range(0, sample_size(0, whole=3 * BATCH), BATCH))
+def test_other_systems_and_tensorflow_agree(first, host):
+    reproducers = find_failures(range(first, first + BATCH), host)
     assert not reproducers, "\n".join(reproducers)
 
 

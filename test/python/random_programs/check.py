@@ -1,6 +1,8 @@
 """Compiles programs both ways, and compares the results and shapes with TensorFlow's."""
 
+import contextlib
 import multiprocessing
+import os
 import platform
 import subprocess
 import tempfile
@@ -12,6 +14,7 @@ from pathlib import Path
 import latebind
 import latebind.v1 as v1
 import numpy as np
+from hosts import Program
 
 from .derived import NudgedProgram
 from .program import get_last_place, widen
@@ -63,13 +66,27 @@ def check_library(path, programs):
                 check_output(output, results[output], call[output])
 
 
+def check_in_host(host, source, programs):
+    os.environ["PATH"] = f"{COMPILER.parent}{os.pathsep}{os.environ['PATH']}"
+    with contextlib.chdir(source.parent):
+        hosted = Program(host, source)
+        for program in programs:
+            for call in program.calls:
+                results = hosted.call(program.name, [call[k] for k in program.inputs])
+                for output, got in zip(program.outputs, results, strict=True):
+                    check_output(output, got, call[output])
+
+
 def describe_failure(programs, cpu):
-    """Returns None if all is well."""
+    """Returns None if all is well. `cpu` may also be a name in hosts.py, after "host="."""
     flags = []
     with tempfile.TemporaryDirectory() as folder:
         try:
             source = Path(folder, "programs.mlir")
             latebind.export({p.name: make_entry(p) for p in programs}, source)
+            if cpu.startswith("host="):
+                flags = [cpu]
+                return check_in_host(cpu.removeprefix("host="), source, programs)
             for i, flags in enumerate((["--plain-loops"], [f"--cpu={cpu}"] if cpu else [])):
                 library = Path(folder, f"libprograms{i}.so")
                 command = [COMPILER, source, "-o", library, *flags]
@@ -110,12 +127,12 @@ def find_reproducers(programs, cpu):
     return []
 
 
-def find_failures(seeds, gradients=False):
+def find_failures(seeds, host="", gradients=False):
     # The worker has no use for TensorFlow.
     from . import generate, generate_gradients
 
     cpus = ["", "", "x86-64-v3", "x86-64"] if platform.machine() == "x86_64" else [""]
-    cpu = cpus[seeds[0] // BATCH % len(cpus)]
+    cpu = f"host={host}" if host else cpus[seeds[0] // BATCH % len(cpus)]
     if gradients:
         return find_reproducers([p for x in seeds for p in generate_gradients.generate(x)], cpu)
     return find_reproducers([generate.Generator(seed).generate() for seed in seeds], cpu)
