@@ -64,6 +64,14 @@ static void append_value(latebind_instance *instance, char type, int64_t bits) {
                    double value;
                  }){bits}
                      .value;
+  // C libraries spell these in different ways.
+  if (!__builtin_isfinite(value)) {
+    latebind_rt_append(instance, "%s",
+                       value > 0   ? "inf"
+                       : value < 0 ? "-inf"
+                                   : "nan");
+    return;
+  }
   bool is_single = type == 'f';
   size_t start = instance->message_length;
   latebind_rt_append(instance, "%.*g", is_single ? 6 : 15, value);
@@ -71,10 +79,7 @@ static void append_value(latebind_instance *instance, char type, int64_t bits) {
   if ((is_single ? (float)read : read) == value)
     return;
   instance->message_length = start;
-  if (__builtin_isnan(value))
-    latebind_rt_append(instance, "nan");
-  else
-    latebind_rt_append(instance, "%.*g", is_single ? 9 : 17, value);
+  latebind_rt_append(instance, "%.*g", is_single ? 9 : 17, value);
 }
 
 static void append_list(latebind_instance *instance, char type, int64_t length,

@@ -71,8 +71,9 @@ static latebind_status check_state(latebind_instance *instance,
                              "the state is null");
   if (bytes != instance->model->state_bytes)
     return latebind_rt_error(instance, LATEBIND_INVALID_ARGUMENT,
-                             "the state has %zu bytes, but must have %zu",
-                             bytes, instance->model->state_bytes);
+                             "the state has %llu bytes, but must have %llu",
+                             (unsigned long long)bytes,
+                             (unsigned long long)instance->model->state_bytes);
   return LATEBIND_OK;
 }
 

@@ -1,6 +1,7 @@
 //===- Libc.h - All that the runtime uses of standard C -----------*- C -*-===//
 //
 // Declaring it here lets the runtime build for any target without its headers.
+// Windows' vsnprintf has no %zu.
 //
 //===----------------------------------------------------------------------===//
 
