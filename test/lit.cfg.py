@@ -18,6 +18,11 @@ config.environment["PATH"] = os.pathsep.join(
 # Tests in any folder can import the modules in test/Inputs.
 config.environment["PYTHONPATH"] = os.path.join(config.test_source_root, "Inputs")
 
+# `scripts/setup targets` makes this folder. Without wineboot, a program starts at once.
+config.environment["WINEPREFIX"] = os.path.join(config.source_dir, "build", "targets", "wine")
+config.environment["WINEDLLOVERRIDES"] = "wineboot.exe=d"
+config.environment["WINEDEBUG"] = "-all"
+
 # A test gets all the threads that it asks for, however few CPUs there are.
 config.environment["LATEBIND_CPU_COUNT"] = "1024"
 

@@ -26,7 +26,8 @@ static cl::opt<std::string> model(cl::Positional, cl::Required,
                                   cl::cat(category));
 static cl::opt<std::string>
     output("o", cl::value_desc("libNAME.so"),
-           cl::desc("The .so, .a or .o to write, with NAME.h beside it"),
+           cl::desc("The .so, .dll, .dylib, .wasm, .a or .o to write, with "
+                    "NAME.h beside it"),
            cl::cat(category));
 static cl::list<std::string>
     inputs("input", cl::value_desc("NAME[=DIMS]"),
@@ -96,10 +97,10 @@ static cl::list<std::string> cpus(
     "cpu", cl::value_desc("CPU[,CPU...]"),
     cl::desc("The CPUs to make code for, such as x86-64-v3 (default: this)"),
     cl::cat(category));
-static cl::opt<std::string>
-    triple("target", cl::value_desc("TRIPLE"),
-           cl::desc("x86_64-linux-gnu or aarch64-linux-gnu (default: this)"),
-           cl::cat(category));
+static cl::opt<std::string> triple(
+    "target", cl::value_desc("TRIPLE"),
+    cl::desc("Such as aarch64-linux-gnu or wasm32-wasip1 (default: this)"),
+    cl::cat(category));
 static cl::opt<bool> small(
     "small",
     cl::desc("Favour size over speed, and leave out the text of messages"),
@@ -264,7 +265,8 @@ static void printSummary(const CompileResult &result) {
   if (onnx::isModelPath(model))
     outs()
         << "Not checked against ONNX Runtime: `latebind compile` does that\n";
-  outs() << result.precisionReport << "Wrote " << join(result.files, " and ")
+  outs() << result.precisionReport << "Wrote "
+         << join(drop_end(result.files), ", ") << " and " << result.files.back()
          << " for " << result.cpu << '\n';
 }
 

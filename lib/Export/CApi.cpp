@@ -30,7 +30,16 @@ static constexpr StringLiteral kReservedWords =
     "si_int si_lower si_overrun si_pid si_pkey si_ptr si_status si_stime "
     "si_syscall si_timerid si_uid si_upper si_utime si_value "
     "sigev_notify_attributes sigev_notify_function st_atime st_ctime st_mtime "
-    "aligned_alloc clock_gettime quick_exit sched_getaffinity sched_yield";
+    "aligned_alloc clock_gettime quick_exit sched_getaffinity sched_yield "
+    // Windows has these.
+    "abnormal_termination cdecl environ exception_code exception_info far "
+    "h_addr h_errno hyper interface near pascal s_addr s_host s_imp s_impno "
+    "s_lh s_net small sys_errlist sys_nerr";
+
+/// windows.h also has macros such as grp1, for the controls of its dialogs.
+static constexpr StringLiteral kNumberedMacros[] = {
+    "chx", "cmb", "ctl", "edt", "frm", "grp", "ico",
+    "lst", "psh", "rad", "rct", "scr", "stc"};
 
 /// The C library has names such as timer_create and sem_destroy.
 static constexpr StringLiteral kLibcPrefixes[] = {
@@ -91,7 +100,9 @@ public:
   /// Takes `name` if it is free.
   bool claim(StringRef name) {
     static const StringSet<> reserved(from_range, split(kReservedWords, ' '));
-    return !reserved.contains(name) && !name.ends_with("_t") &&
+    bool isMacro = name.size() > 3 &&
+                   is_contained(kNumberedMacros, name.rtrim("0123456789"));
+    return !reserved.contains(name) && !isMacro && !name.ends_with("_t") &&
            taken.insert(name).second;
   }
 

@@ -11,6 +11,7 @@ latebind_library(LatebindExport
   MergeObjects.cpp
   Observer.cpp
   Parts.cpp
+  Stubs.cpp
   TypedFunctions.cpp
   Weights.cpp
 

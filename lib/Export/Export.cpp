@@ -40,6 +40,12 @@ Error LibraryFiles::verify(const CpuTarget &target) const {
     return createStringError("the output '" + library + "' must end in " +
                              linked + (linked.empty() ? "" : ", ") +
                              ".a or .o for " + target.platform->name);
+  auto isForbidden = [](unsigned char c) {
+    return c < ' ' || StringRef("\"*:<>?\\|").contains(c);
+  };
+  if (StringRef(library).ends_with(".dll") && any_of(name, isForbidden))
+    return createStringError("Windows allows no file to have the name '" +
+                             sys::path::filename(library) + "'");
   if (sanitizer != Sanitizer::None && !target.triple.isOSLinux())
     return createStringError("--sanitize is only for Linux");
   return Error::success();

@@ -27,9 +27,11 @@ Error latebind::runLinker(Command command, StringRef package,
                           const LibraryFiles &files, OutputFiles &outputs) {
   ErrorOr<std::string> program = sys::findProgramByName(command[0]);
   if (!program)
-    return createStringError("cannot find '" + command[0] + "' to link '" +
-                             files.library + "'; install Debian's package " +
-                             package + ", or write a .a or .o instead");
+    return createStringError(
+        "cannot find '" + command[0] + "' to link '" + files.library + "'; " +
+        (package.empty() ? "change $CC"
+                         : "install Debian's package " + package.str()) +
+        ", or write a .a or .o instead");
 
   Expected<std::string> library = outputs.add(files.library);
   if (!library)

@@ -17,7 +17,8 @@ using Command = std::vector<std::string>;
 std::string findOwnTool(llvm::StringRef name);
 
 /// Adds `files.library` to `outputs`, as `command` writes it when it is given
-/// `-o` and a path. `package` is the Debian package that has the program.
+/// `-o` and a path. `package` is the Debian package that has the program, or is
+/// empty if $CC names it.
 llvm::Error runLinker(Command command, llvm::StringRef package,
                       const LibraryFiles &files, OutputFiles &outputs);
 

@@ -18,13 +18,39 @@ using namespace llvm;
 
 using Description = std::shared_ptr<const latebind_model>;
 
+/// Returns the system that a file of this kind is for, unless it may be Linux.
+static StringRef findOtherSystem(file_magic kind) {
+  switch (kind) {
+  case file_magic::coff_import_library:
+  case file_magic::coff_object:
+  case file_magic::pecoff_executable:
+    return "Windows";
+  case file_magic::macho_dynamically_linked_shared_lib:
+  case file_magic::macho_object:
+    return "macOS";
+  case file_magic::wasm_object:
+    return "WebAssembly";
+  default:
+    return "";
+  }
+}
+
+static Error refuseTarget(StringRef target) {
+  return createStringError("it was compiled for " + target +
+                           "; to run the model here, compile it without "
+                           "--target");
+}
+
 /// The loader crashes on a truncated library, and explains others poorly.
 static Error verifyLibrary(StringRef path) {
   auto file = MemoryBuffer::getFile(path, /*IsText=*/false,
                                     /*RequiresNullTerminator=*/false);
   if (!file)
     return errorCodeToError(file.getError());
-  if (identify_magic((*file)->getBuffer()) != file_magic::elf_shared_object) {
+  file_magic magic = identify_magic((*file)->getBuffer());
+  if (StringRef system = findOtherSystem(magic); !system.empty())
+    return refuseTarget(system);
+  if (magic != file_magic::elf_shared_object) {
     StringRef kind = guessFileKind((*file)->getBuffer());
     return createStringError(
         "it is " + (kind.empty() ? "not a shared library; compile the model "
@@ -37,8 +63,7 @@ static Error verifyLibrary(StringRef path) {
                              toString(object.takeError()));
   Triple::ArchType arch = (*object)->getArch();
   if (arch != Triple(sys::getProcessTriple()).getArch())
-    return createStringError("it was compiled for " +
-                             Triple::getArchTypeName(arch));
+    return refuseTarget(Triple::getArchTypeName(arch));
   return Error::success();
 }
 

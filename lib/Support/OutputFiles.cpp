@@ -48,7 +48,8 @@ OutputFiles::~OutputFiles() {
   }
 }
 
-Expected<std::string> OutputFiles::createTemporary(StringRef path) {
+Expected<std::string> OutputFiles::createTemporary(StringRef path,
+                                                   StringRef extension) {
   if (fs::exists(path) && !fs::is_regular_file(path))
     return cannotWrite(path, fs::is_directory(path)
                                  ? "it is a directory"
@@ -56,7 +57,7 @@ Expected<std::string> OutputFiles::createTemporary(StringRef path) {
 
   // Only the file's name is made unique: a directory's may contain '%'.
   SmallString<128> temporary = sys::path::parent_path(resolve(path)), name;
-  fs::createUniquePath(".latebind-%%%%%%%%%%%%.tmp", name,
+  fs::createUniquePath(".latebind-%%%%%%%%%%%%" + extension, name,
                        /*MakeAbsolute=*/false);
   std::error_code code = fs::create_directories(
       temporary, /*IgnoreExisting=*/true, fs::perms::all_all);
@@ -86,8 +87,9 @@ Error OutputFiles::write(StringRef path, Writer writer) {
   return temporary ? fill(*temporary, path, writer) : temporary.takeError();
 }
 
-Expected<std::string> OutputFiles::writeScratch(StringRef path, Writer writer) {
-  Expected<std::string> temporary = createTemporary(path);
+Expected<std::string> OutputFiles::writeScratch(StringRef path, Writer writer,
+                                                StringRef extension) {
+  Expected<std::string> temporary = createTemporary(path, extension);
   if (!temporary)
     return temporary;
   if (Error error = fill(*temporary, path, writer))

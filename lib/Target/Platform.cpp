@@ -14,12 +14,12 @@ static constexpr uint64_t kFar = 1 << 26, kAArch64 = 3584, kNear = 1792;
 
 // clang-format off
 static constexpr Platform kPlatforms[] = {
-  {"x86_64-linux-gnu",       "x86_64-linux",  "x86-64",    ".so",    "x86_64-linux-gnu-gcc",   "gcc-x86-64-linux-gnu",  kFar},
-  {"aarch64-linux-gnu",      "aarch64-linux", "generic",   ".so",    "aarch64-linux-gnu-gcc",  "gcc-aarch64-linux-gnu", kAArch64},
+  {"x86_64-linux-gnu",       "x86_64-linux",  "x86-64",    ".so",    "ld.lld",                 "lld-22",                kFar},
+  {"aarch64-linux-gnu",      "aarch64-linux", "generic",   ".so",    "ld.lld",                 "lld-22",                kAArch64},
   {"x86_64-linux-musl",      "x86_64-linux",  "x86-64",    ".so",    "ld.lld",                 "lld-22",                kFar},
   {"aarch64-linux-musl",     "aarch64-linux", "generic",   ".so",    "ld.lld",                 "lld-22",                kAArch64},
   {"aarch64-linux-android",  "android",       "generic",   ".so",    "ld.lld",                 "lld-22",                kAArch64},
-  {"arm64-apple-macos",      "macos",         "apple-m1",  ".dylib", "ld64.lld",               "lld-22",                kNear},
+  {"arm64-apple-macos",      "macos",         "apple-m1",  ".dylib", "ld.lld",                 "lld-22",                kNear},
   {"x86_64-w64-windows-gnu", "windows",       "x86-64",    ".dll",   "x86_64-w64-mingw32-gcc", "gcc-mingw-w64-x86-64",  kNear},
   {"wasm32-wasip1",          "wasi",          "generic",   ".wasm",  "clang",                  "clang-22",              kNear},
   {"thumbv7em-none-eabihf",  "cortex-m",      "cortex-m4", "",       "",                       "",                      kNear},

@@ -30,13 +30,13 @@ changed = [*COMPILE, "--input", "x=3", "-o"]
 for message, compiler in [
     ("'false' failed to link 'out/libcopy.so'", "false"),
     ("no-such-flag", "cc --no-such-flag"),
-    ("cannot find 'no-such-cc' to link", "no-such-cc"),
+    ("cannot find 'no-such-cc' to link 'out/libcopy.so'; change $CC", "no-such-cc"),
 ]:
     refused(message, *changed, "out/libcopy.so", env={**os.environ, "CC": compiler})
 refused("cannot write 'out/blocked.h': it is a directory", *changed, "out/libblocked.so")
 refused("cannot write 'out/libfolder.so': it is a directory", *changed, "out/libfolder.so")
 refused("cannot write 'out/copy.h/a.h'", *changed, "out/copy.h/liba.so")
-refused("must be a name that ends in .so, .a or .o", *changed, "out/copy.h")
+refused("must be a name that ends in .so, .a, .o,", *changed, "out/copy.h")
 refused("missing.safetensors", *changed, "out/libcopy.so", "--weights", "missing.safetensors")
 
 

@@ -10,7 +10,6 @@ import re
 import shlex
 import subprocess
 import sys
-import tempfile
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -29,7 +28,12 @@ SANITIZERS = {
     "ASAN_OPTIONS": "exitcode=66:detect_leaks=0:allocator_may_return_null=1",
     "TSAN_OPTIONS": "atexit_sleep_ms=0:allocator_may_return_null=1",
 }
-WINE = {"WINEPREFIX": str(TARGETS / "wine"), "WINEDEBUG": "-all"}
+# Without wineboot and its services, a program starts at once.
+WINE = {
+    "WINEPREFIX": str(TARGETS / "wine"),
+    "WINEDEBUG": "-all",
+    "WINEDLLOVERRIDES": "wineboot.exe=d",
+}
 
 
 @dataclass
@@ -71,12 +75,11 @@ class Host:
             command = expand(self.emulator, program=program, arguments=" ".join(arguments))
         else:
             command = [*expand(self.emulator), program, *arguments]
-        # Wine's services outlive the program, and would hold a pipe open.
-        with tempfile.TemporaryFile() as errors:
-            environment = os.environ | SANITIZERS | WINE
-            result = subprocess.run(command, stderr=errors, env=environment, timeout=600, **options)
-            errors.seek(0)
-            return result.returncode, errors.read().decode()
+        environment = os.environ | SANITIZERS | WINE
+        result = subprocess.run(
+            command, stderr=subprocess.PIPE, env=environment, timeout=600, **options
+        )
+        return result.returncode, result.stderr.decode()
 
 
 LEVELS = "--cpu=x86-64-v2,x86-64-v3,x86-64-v4"
@@ -117,11 +120,27 @@ HOSTS = {
         threads=2,
         library="libmodel.so",
     ),
+    "musl-aarch64": Host(
+        "--target=aarch64-linux-musl",
+        "aarch64-linux-gnu-gcc -specs={targets}/musl-aarch64/gcc.specs -Wl,-rpath,$ORIGIN",
+        "qemu-aarch64 -L {targets}/musl-aarch64",
+        threads=2,
+        library="libmodel.so",
+    ),
     "windows": Host(
         "--target=x86_64-w64-windows-gnu --cpu=x86-64,x86-64-v3",
         "x86_64-w64-mingw32-gcc",
         "wine",
         threads=3,
+        libraries="",
+        suffix=".exe",
+    ),
+    "windows-dll": Host(
+        "--target=x86_64-w64-windows-gnu",
+        "x86_64-w64-mingw32-gcc",
+        "wine",
+        threads=2,
+        library="model.dll",
         libraries="",
         suffix=".exe",
     ),

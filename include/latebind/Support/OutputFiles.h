@@ -29,12 +29,14 @@ public:
   llvm::Error write(llvm::StringRef path, Writer writer);
 
   /// Writes a file that is only a step towards `path`, and returns its path.
-  llvm::Expected<std::string> writeScratch(llvm::StringRef path, Writer writer);
+  llvm::Expected<std::string> writeScratch(llvm::StringRef path, Writer writer,
+                                           llvm::StringRef extension = ".tmp");
 
   llvm::Error commit();
 
 private:
-  llvm::Expected<std::string> createTemporary(llvm::StringRef path);
+  llvm::Expected<std::string>
+  createTemporary(llvm::StringRef path, llvm::StringRef extension = ".tmp");
 
   struct Replacement {
     std::string temporary;
