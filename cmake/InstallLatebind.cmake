@@ -18,6 +18,7 @@ write_basic_package_version_file(LatebindConfigVersion.cmake
 install(FILES
     cmake/package/LatebindAddModel.cmake
     cmake/package/LatebindConfig.cmake
+    cmake/package/LatebindTarget.cmake
     cmake/package/LatebindWatch.cmake
     ${PROJECT_BINARY_DIR}/LatebindConfigVersion.cmake
   DESTINATION ${package} COMPONENT ${component})

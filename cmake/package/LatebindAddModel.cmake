@@ -1,3 +1,5 @@
+include("${CMAKE_CURRENT_LIST_DIR}/LatebindTarget.cmake")
+
 # Adds a target that rewrites `stamp` whenever a model or weights in ARGN change.
 function(_latebind_watch target stamp)
   # Another rule may make a file, but the prefix of a checkpoint is no file.
@@ -44,10 +46,10 @@ endfunction()
 #     [PRECISION <precision>] [CALIBRATE <file>] [KEEP_PRECISION <regex>...]
 #     [TRAIN] [LOSS <loss>] [OPTIMIZER <optimizer>] [LEARNING_RATE <rate>]
 #     [TRAIN_VARIABLES <regex>...] [TRAINED <file>]
-#     [CPU <cpu>...] [KEEP_VARIABLES] [PROFILE] [OPTIONS <flag>...] [DEPENDS <file>...])
+#     [CPU <cpu>...] [KEEP_VARIABLES] [PROFILE] [SMALL] [OPTIONS <flag>...] [DEPENDS <file>...])
 function(latebind_add_model name)
   set(single MODEL WEIGHTS PRECISION CALIBRATE LOSS OPTIMIZER LEARNING_RATE TRAINED)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "SHARED;KEEP_VARIABLES;PROFILE;TRAIN" "${single}"
+  cmake_parse_arguments(PARSE_ARGV 1 arg "SHARED;KEEP_VARIABLES;PROFILE;SMALL;TRAIN" "${single}"
     "INPUTS;OUTPUTS;SIGNATURE;KEEP_PRECISION;TRAIN_VARIABLES;CPU;OPTIONS;DEPENDS")
   # An unset variable must not give a model with random weights.
   if(arg_KEYWORDS_MISSING_VALUES OR ";${ARGN};" MATCHES ";(WEIGHTS|TRAINED);;")
@@ -101,13 +103,24 @@ function(latebind_add_model name)
   if(arg_PROFILE)
     list(APPEND flags --profile)
   endif()
+  if(arg_SMALL)
+    list(APPEND flags --small)
+  endif()
+
+  set(language CXX)
+  if(CMAKE_C_COMPILER_LOADED)
+    set(language C)
+  endif()
   # These two are defaults, which give way to OPTIONS.
   if(CMAKE_CROSSCOMPILING AND NOT ";${arg_OPTIONS};" MATCHES ";--?target[=;]")
-    string(TOLOWER "${CMAKE_SYSTEM_PROCESSOR}-${CMAKE_SYSTEM_NAME}-gnu" triple)
+    _latebind_find_target(triple ${language})
     list(APPEND flags "--target=${triple}")
   endif()
   if(NOT DEFINED arg_CPU AND NOT ";${arg_OPTIONS};" MATCHES ";--?cpu[=;]")
     set(arg_CPU ${LATEBIND_CPU})
+    if(NOT arg_CPU)
+      _latebind_find_chip(arg_CPU ${language})
+    endif()
   endif()
   if(arg_CPU)
     list(JOIN arg_CPU "," cpus)
@@ -137,16 +150,19 @@ function(latebind_add_model name)
   else()
     add_library(${name} STATIC ${outputs})
     # Or two plug-ins whose models have one name would both run the first's.
-    target_link_options(${name} INTERFACE
-      "LINKER:--exclude-libs,$<TARGET_FILE_NAME:$<TARGET_NAME:${name}>>")
+    if(CMAKE_SYSTEM_NAME MATCHES "^(Linux|Android)$")
+      target_link_options(${name} INTERFACE
+        "LINKER:--exclude-libs,$<TARGET_FILE_NAME:$<TARGET_NAME:${name}>>")
+    endif()
   endif()
   add_dependencies(${name} ${name}-watch)
   set_target_properties(${name} PROPERTIES PUBLIC_HEADER "${folder}/${name}.h")
-  if(CMAKE_C_COMPILER_LOADED)
-    set_target_properties(${name} PROPERTIES LINKER_LANGUAGE C)
-  else()
-    set_target_properties(${name} PROPERTIES LINKER_LANGUAGE CXX)
-  endif()
+  set_target_properties(${name} PROPERTIES LINKER_LANGUAGE ${language})
   target_include_directories(${name} INTERFACE "$<BUILD_INTERFACE:${folder}>")
-  target_link_libraries(${name} INTERFACE $<BUILD_INTERFACE:Latebind::Headers> PRIVATE m pthread)
+  target_link_libraries(${name} INTERFACE $<BUILD_INTERFACE:Latebind::Headers>)
+  if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
+    target_link_libraries(${name} PRIVATE m pthread)
+  elseif(NOT WIN32 AND NOT APPLE)
+    target_link_libraries(${name} PRIVATE m)
+  endif()
 endfunction()
