@@ -127,7 +127,7 @@ static std::filesystem::path findOwnWeights(const std::filesystem::path &path) {
   return weights;
 }
 
-/// Returns the library and its header.
+/// Returns the library, its header, and any other file that comes with them.
 static nb::list listLibraryFiles(const std::filesystem::path &library) {
   llvm::Expected<LibraryFiles> files = LibraryFiles::get(library.native());
   if (!files)
@@ -136,6 +136,14 @@ static nb::list listLibraryFiles(const std::filesystem::path &library) {
   for (const std::string &file : files->getPaths())
     paths.append(std::filesystem::path(file));
   return paths;
+}
+
+/// Returns the name that the table of targets has for `triple`.
+static std::string findTarget(const std::string &triple) {
+  llvm::Expected<CpuTarget> target = CpuTarget::get(triple, /*cpu=*/"");
+  if (!target)
+    Context::raiseCompileError(toString(target.takeError()));
+  return target->platform->name.str();
 }
 
 NB_MODULE(_compiler, module) {
@@ -173,6 +181,7 @@ NB_MODULE(_compiler, module) {
              nb::arg("trained"));
   module.def("add_training", addTraining);
   module.def("find_own_weights", findOwnWeights);
+  module.def("find_target", findTarget);
   module.def("list_library_files", listLibraryFiles);
   bindInspection(module);
   bindRules(module);

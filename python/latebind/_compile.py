@@ -103,6 +103,7 @@ def compile(
         Sanitizer,
         Stage,
         compile as compile_source,
+        find_target,
         list_library_files,
     )
 
@@ -110,6 +111,8 @@ def compile(
         raise ValueError(f"the seed must be at least 0 and below 2**64, not {seed}")
     if trained == "":
         raise ValueError("--trained needs the name of a file")
+    # An import is too slow to learn after it that there is no such target.
+    name, machine = find_target(target), platform.machine()
     options: dict[str, Any] = dict(
         destination=path,
         seed=seed,
@@ -198,7 +201,7 @@ def compile(
         builds = Builds(
             compile_to,
             for_this_machine,
-            may_run_here=not sanitize and (not target or target.startswith(platform.machine())),
+            may_run_here=not sanitize and name in (f"{machine}-linux-gnu", f"{machine}-linux-musl"),
             change=" and ".join(changes),
             step=TRAIN_ENTRY_NAME if train else None,
         )

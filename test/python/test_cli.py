@@ -30,6 +30,37 @@ def latebind(tmp_path, monkeypatch, capsys):
     return run
 
 
+@pytest.mark.skipif(os.uname().machine != "x86_64", reason="the toolchains are for x86-64")
+@pytest.mark.parametrize(
+    ("target", "library"),
+    [
+        ("x86_64-w64-mingw32", "net.dll"),
+        ("x86_64-linux-musl", "libnet.so"),
+        ("aarch64-linux-gnu", "libnet.so"),
+        ("wasm32-wasip1", "libnet.a"),
+    ],
+)
+def test_the_hint_links_for_another_target(latebind, target, library):
+    printed = latebind(
+        f"compile net.mlir --input x=batch,4 --target {target} -o 'my out/{library}'"
+    )
+    Path("main.c").write_text('#include "net.h"\nint main(void) { net_destroy(0); }\n')
+    hint = printed.partition("Link it with: ")[2]
+    subprocess.run(hint.replace("clang", "clang-22"), shell=True, check=True)
+    assert not hint.startswith("cc ")
+
+
+@pytest.mark.parametrize(
+    ("target", "library", "system"),
+    [("arm64-apple-macos", "net.dylib", "macOS"), ("wasm32-wasip1", "net.o", "WebAssembly")],
+)
+def test_a_library_for_another_system_is_not_loaded(latebind, target, library, system):
+    latebind(f"compile net.mlir --input x=batch,4 --target {target} -o {library}")
+    assert f"it was compiled for {system};" in latebind(f"run {library}", status=1)
+    with pytest.raises(ValueError, match=f"it was compiled for {system};"):
+        tf.load(library)
+
+
 def test_compile_run_and_inspect_a_library(latebind):
     printed = latebind("compile net.mlir --input x=batch,784 -o 'my out/libnet.so'")
     assert "call(x: float32[batch, 784]) -> output_0: float32[batch, 2]" in printed

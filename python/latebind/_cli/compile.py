@@ -1,7 +1,6 @@
 """Compile a model to a native library and a C header."""
 
 import argparse
-import shlex
 import sys
 from pathlib import Path
 from typing import Any
@@ -11,6 +10,7 @@ from .._core.export import Compiled
 from .._core.files import PathLike
 from .._import.source import IMPORTED_FORMATS
 from .inspect import format_bytes
+from .linking import get_link_command
 from .progress import progress
 from .source import add_source_arguments, add_training_arguments
 
@@ -19,7 +19,13 @@ def add_compile_arguments(parser: argparse.ArgumentParser) -> None:
     """Adds the flags that `latebind profile` shares."""
     add_source_arguments(parser, f"a .mlir file, {IMPORTED_FORMATS}")
     add = parser.add_argument
-    add("-o", dest="library", default="", metavar="libNAME.so", help="the .so, .a or .o to write")
+    add(
+        "-o",
+        dest="library",
+        default="",
+        metavar="libNAME.so",
+        help="the .so, .dll, .dylib, .wasm, .a or .o to write",
+    )
     add("--seed", type=int, default=0, metavar="N", help="the seed of random initializers")
     add(
         "--keep-variables",
@@ -76,27 +82,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def _link_command(library: Path) -> str:
-    folder = library.parent
-    if library.suffix == ".so":
-        has_prefix = library.name.startswith("lib") and library.stem != "lib"
-        name = library.stem.removeprefix("lib") if has_prefix else f":{library.name}"
-        flags = [f"-L{folder}", f"-l{name}", f"-Wl,-rpath,{folder.resolve()}"]
-    else:
-        flags = [
-            f"./{library}" if str(library).startswith("-") else str(library),
-            "-lm",
-        ]
-    return shlex.join(["cc", "main.c", f"-I{folder}", *flags])
+def _print_summary(compiled: Compiled, triple: str) -> None:
+    from .._compiler import find_target
 
-
-def _print_summary(compiled: Compiled) -> None:
-    library, header = compiled.files
+    library, *others = compiled.files
     print(*compiled.signatures, *filter(None, [compiled.check, compiled.cost]), sep="\n")
-    print(
-        f"Wrote {library} ({format_bytes(library.stat().st_size)}) and {header} for {compiled.cpu}"
-    )
-    print(f"Link it with: {_link_command(library)}")
+    *first, last = f"{library} ({format_bytes(library.stat().st_size)})", *others
+    print(f"Wrote {', '.join(map(str, first))} and {last} for {compiled.cpu}")
+    # A .wasm file is linked already.
+    if library.suffix != ".wasm":
+        print(
+            f"Link it with: {get_link_command(compiled.files, find_target(triple), compiled.cpu)}"
+        )
 
 
 def compile_as_asked(arguments: argparse.Namespace, library: PathLike, **options: Any) -> Compiled:
@@ -140,11 +137,8 @@ def compile_as_asked(arguments: argparse.Namespace, library: PathLike, **options
 
 def run(arguments: argparse.Namespace) -> None:
     is_library = arguments.emit == "library"
-    # An import is too slow to learn this after it.
-    if is_library and Path(arguments.library).suffix not in (".so", ".a", ".o"):
-        raise ValueError(
-            "name the output with -o, as in -o libmodel.so; it may end in .so, .a or .o"
-        )
+    if is_library and not arguments.library:
+        raise ValueError("name the output with -o, as in -o libmodel.so")
     compiled = compile_as_asked(
         arguments,
         arguments.library,
@@ -154,4 +148,4 @@ def run(arguments: argparse.Namespace) -> None:
         verify=arguments.verify_with or not arguments.no_verify,
     )
     if is_library:
-        _print_summary(compiled)
+        _print_summary(compiled, arguments.target)

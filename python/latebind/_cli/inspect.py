@@ -102,10 +102,11 @@ def _print(
 
 
 def _is_native(path: Path) -> bool:
-    if not path.is_file():
-        return path.suffix == ".so"
+    is_linked = path.suffix in (".so", ".dll", ".dylib", ".wasm")
+    if is_linked or not path.is_file():
+        return is_linked
     with path.open("rb") as file:
-        return path.suffix == ".so" or file.read(8).startswith((b"\x7fELF", b"!<arch>\n"))
+        return file.read(8).startswith((b"\x7fELF", b"!<arch>\n"))
 
 
 def _print_outline(arguments: argparse.Namespace, problem: ChoiceNeeded) -> None:

@@ -248,6 +248,14 @@ def test_given_inputs(tmp_path):
         assert problem in refusal(path, "--verify-with", inputs)
 
 
+def test_a_checked_dll_comes_with_its_import_library(tmp_path):
+    path, folder = save_function(tf.sin, tmp_path, x=[None]), tmp_path / "out"
+    printed = command("compile", path, "--target=x86_64-w64-windows-gnu", "-o", folder / "sine.dll")
+    assert "The library cannot run here" in printed
+    assert sorted(os.listdir(folder)) == ["sine.dll", "sine.h", "sine.lib"]
+    assert b"sine.dll" in (folder / "sine.lib").read_bytes()
+
+
 @pytest.mark.parametrize(
     ("flag", "other"), [("--target", "aarch64-linux-gnu"), ("--cpu", "znver5")]
 )

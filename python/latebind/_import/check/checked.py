@@ -94,8 +94,8 @@ def compile_checked(
         verdict = _verify_all(original, library, builds.step, given)
         if remark and not verdict.startswith("Not checked"):
             verdict += f"\n{remark}"
-        first, second = files = [path.with_name(file.name) for file in compiled.files]
-        with replacing(first) as new_first, replacing(second) as new_second:
-            shutil.move(compiled.files[0], new_first)
-            shutil.move(compiled.files[1], new_second)
+        files = [path.with_name(file.name) for file in compiled.files]
+        with contextlib.ExitStack() as replacements:
+            for checked, file in zip(compiled.files, files, strict=True):
+                shutil.move(checked, replacements.enter_context(replacing(file)))
     return compiled._replace(files=files, check=verdict)
