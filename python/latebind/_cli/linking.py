@@ -14,7 +14,7 @@ _COMPILERS = {
     "aarch64-linux-android": "aarch64-linux-android21-clang",
     "arm64-apple-macos": "clang",
     "x86_64-w64-windows-gnu": "x86_64-w64-mingw32-gcc",
-    "wasm32-wasip1": "clang --target=wasm32-wasip1",
+    "wasm32-wasip1": "clang --target=wasm32-wasi",
     "thumbv7em-none-eabihf": "arm-none-eabi-gcc -mcpu={cpu} -mfloat-abi=hard",
 }
 
