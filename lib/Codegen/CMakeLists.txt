@@ -93,6 +93,7 @@ latebind_library(LatebindCodegen PRECOMPILED
   Routines/TruePositions.cpp
   LLVM/LowerEntries.cpp
   LLVM/LowerToLLVM.cpp
+  LLVM/NarrowIndices.cpp
   LLVM/OutlineTasks.cpp
   LLVM/SpecializeBatch.cpp
 

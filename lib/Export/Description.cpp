@@ -186,12 +186,12 @@ Constant *DescriptionBuilder::model(const ModelInterface &interface,
   }
   Constant *api =
       module.getOrInsertGlobal("latebind_rt_api", Type::getInt8Ty(context));
-  return record({integer(32, LATEBIND_ABI_VERSION), integer(32, entries.size()),
-                 integer(32, variables.size()),
-                 integer(32, LATEBIND_ABI_REVISION), integer(64, stateBytes),
-                 string(name), string(formatCpus(variants)), array(entries),
-                 array(variables), api,
-                 pointerTo(program(interface, variants))});
+  return record(
+      {integer(32, LATEBIND_ABI_VERSION), integer(32, entries.size()),
+       integer(32, variables.size()), integer(32, LATEBIND_ABI_REVISION),
+       integer(module.getDataLayout().getPointerSizeInBits(), stateBytes),
+       string(name), string(formatCpus(variants)), array(entries),
+       array(variables), api, pointerTo(program(interface, variants))});
 }
 
 void latebind::addDescription(Module &module, const ModelInterface &interface,

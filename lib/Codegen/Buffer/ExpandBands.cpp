@@ -9,12 +9,14 @@
 #include "../BandSchedule.h"
 #include "../PassTarget.h"
 #include "OutlineKernels.h"
+#include "latebind/Codegen/Limits.h"
 #include "latebind/Codegen/Passes.h"
 
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Interfaces/FunctionInterfaces.h"
 
 namespace latebind {
 #define GEN_PASS_DEF_EXPANDBANDSPASS
@@ -212,15 +214,19 @@ struct ExpandBandsPass
   using TargetPass::TargetPass;
 
   void runOnOperation() override {
+    auto makeSerial = [&](Operation *function) {
+      function->setAttr(kernel::KernelDialect::kSerialAttrName,
+                        UnitAttr::get(&getContext()));
+    };
+    if (!hasThreads(target))
+      llvm::for_each(getOperation().getOps<FunctionOpInterface>(), makeSerial);
     SmallVector<Operation *> copies;
     getOperation().walk([&](kernel::BandsOp op) {
       BandsEmitter(op, copies).emit(target);
       op.erase();
     });
     // In one large function, LLVM would spill the sums of a tile.
-    for (Operation *function : outlineKernels(getOperation(), copies))
-      function->setAttr(kernel::KernelDialect::kSerialAttrName,
-                        UnitAttr::get(&getContext()));
+    llvm::for_each(outlineKernels(getOperation(), copies), makeSerial);
   }
 };
 } // namespace

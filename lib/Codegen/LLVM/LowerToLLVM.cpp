@@ -2,6 +2,7 @@
 
 #include "../Math/Halves.h"
 #include "../PassTarget.h"
+#include "NarrowIndices.h"
 #include "latebind/Codegen/Passes.h"
 
 #include "mlir/Conversion/ArithToLLVM/ArithToLLVM.h"
@@ -101,6 +102,10 @@ struct LowerToLLVMPass
   void runOnOperation() override {
     ModuleOp module = getOperation();
     expandHalves(module, target);
+    if (target.triple.isArch32Bit())
+      for (auto function : module.getOps<func::FuncOp>())
+        if (function.isPrivate())
+          narrowIndices(function);
     LLVMTypeConverter converter(&getContext());
     if (failed(callLibm(module)) || failed(convertSymbols(module, converter)) ||
         failed(convertBodies(module, converter)))
