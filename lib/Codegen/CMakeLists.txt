@@ -26,8 +26,10 @@ latebind_library(LatebindCodegen PRECOMPILED
   Tensor/ViewSteps.cpp
   Tensor/WidenInputs.cpp
   Tensor/WildFilter.cpp
+  Tensor/Windows.cpp
   Tensor/WinogradFilter.cpp
   Tensor/WinogradPlan.cpp
+  Buffer/ArenaBound.cpp
   Buffer/BufferizationModels.cpp
   Buffer/Bufferize.cpp
   Buffer/Buffers.cpp
@@ -58,6 +60,7 @@ latebind_library(LatebindCodegen PRECOMPILED
   Vector/Nest.cpp
   Vector/Reducer.cpp
   Vector/RunningSoftmax.cpp
+  Vector/ScalarTiles.cpp
   Vector/ShortRows.cpp
   Vector/Shuffles.cpp
   Vector/TileEmitter.cpp
@@ -72,6 +75,7 @@ latebind_library(LatebindCodegen PRECOMPILED
   Math/Rounding.cpp
   Math/Trigonometry.cpp
   MicroKernels/Dots.cpp
+  MicroKernels/Dsp.cpp
   MicroKernels/MicroKernels.cpp
   Profile/CountedKernel.cpp
   Profile/InsertProbes.cpp

@@ -4,6 +4,7 @@
 
 #include "Cleanup.h"
 
+#include "latebind/Codegen/Limits.h"
 #include "latebind/Codegen/Passes.h"
 
 #include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
@@ -35,9 +36,11 @@ static void addTiling(OpPassManager &passes, const CodegenOptions &options) {
   addCleanup(passes);
   passes.addPass(createFormKernelsPass());
   passes.addPass(createPrepareStatePass());
-  passes.addPass(createFormSparsePass());
+  // These two need vectors, and much stack or scratch memory.
+  if (!isMicrocontroller(target))
+    passes.addPass(createFormSparsePass());
   // The method lays out the weights, so CPUs that share them need one choice.
-  if (!options.small)
+  if (!options.small && !isMicrocontroller(target))
     passes.addPass(createFormWinogradPass(
         portable ? FormWinogradPassOptions{"x86_64-linux-gnu", "x86-64-v3"}
                  : getOptions<FormWinogradPassOptions>(target)));

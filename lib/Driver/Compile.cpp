@@ -4,6 +4,7 @@
 
 #include "Precision/Narrow.h"
 #include "Variants.h"
+#include "latebind/Codegen/Limits.h"
 #include "latebind/Dialect/Late/IR/Describe.h"
 #include "latebind/Dialect/Late/IR/LateOps.h"
 #include "latebind/Dialect/Late/Transforms/Precision.h"
@@ -185,6 +186,8 @@ LogicalResult Compilation::generateCode(ModuleOp code, Variant &variant) {
   codegen.separateBuffers = options.sanitizer == Sanitizer::Address;
   codegen.profile = options.profile;
   codegen.small = options.small;
+  if (options.small)
+    code->setAttr(kSmallAttrName, UnitAttr::get(code.getContext()));
 
   PassManager tiling(code->getName());
   buildCodegenPipeline(tiling, codegen, Stage::Linalg, Stage::Tiled);
@@ -197,6 +200,8 @@ LogicalResult Compilation::generateCode(ModuleOp code, Variant &variant) {
                        std::min(options.stage, Stage::Buffers));
   if (failed(buffering.run(code)))
     return failure();
+  if (options.stage == Stage::Library)
+    variant.arenas = boundArenas(code);
   return lowerKernels(code, codegen);
 }
 

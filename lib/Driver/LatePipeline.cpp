@@ -101,7 +101,8 @@ void latebind::buildLinalgPipeline(OpPassManager &pm, bool rewrite,
   if (rewrite) {
     addCleanup(pm);
     pm.addPass(late::createFormNarrowProductsPass(
-        {/*signedInputs=*/triple.isAArch64()}));
+        {/*signedInputs=*/triple.isAArch64() || triple.isThumb(),
+         /*keepLevels=*/triple.isThumb()}));
     pm.addPass(createFoldConstantsPass());
   }
   pm.addPass(late::createConvertLateToLinalgPass());

@@ -50,10 +50,10 @@ static constexpr StringLiteral kLibcFamilies[] = {"posix", "pthread"};
 
 /// What follows the prefix in the names that every header declares.
 static constexpr StringLiteral kCommonSuffixes[] = {
-    "cpu",          "create",       "describe",        "destroy",
-    "get_variable", "infer_shapes", "instance",        "invoke",
-    "last_error",   "reserve",      "reset_variables", "restore_state",
-    "save_state",   "set_variable"};
+    "cpu",           "create",       "create_in",    "describe",
+    "destroy",       "get_variable", "infer_shapes", "instance",
+    "invoke",        "last_error",   "reserve",      "reset_variables",
+    "restore_state", "save_state",   "set_variable"};
 
 /// Keeps the ASCII letters and digits of `text`, spells out other scripts, and
 /// joins the words that result with single underscores.

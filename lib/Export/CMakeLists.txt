@@ -1,4 +1,5 @@
 latebind_library(LatebindExport
+  BufferSize.cpp
   CApi.cpp
   Description.cpp
   Export.cpp

@@ -107,7 +107,11 @@ Error latebind::prepareModule(Module &module, const ModelInterface &interface,
 static Error addInterface(Module &module, const ModelInterface &interface,
                           ArrayRef<Variant> variants,
                           const LibraryFiles &files) {
-  if (Error error = prepareModule(module, interface, variants, files.name))
+  ModelInterface described = interface;
+  if (files.isSmall)
+    erase_if(described.variables,
+             [](const VariableInfo &variable) { return !variable.slot; });
+  if (Error error = prepareModule(module, described, variants, files.name))
     return error;
   addTypedFunctions(module, interface, CApi(interface, files.name));
   if (files.isProfiled)
@@ -198,7 +202,7 @@ Error latebind::writeLibrary(Module &module, const Weights &weights,
     return error;
   OutputFiles outputs;
   if (Error error = outputs.write(files.header, [&](raw_ostream &os) {
-        writeHeader(interface, variants, files.name, os);
+        writeHeader(interface, variants, files, os);
         return Error::success();
       }))
     return error;

@@ -1,11 +1,13 @@
 //===- Header.cpp - Writes a model's C header -----------------------------===//
 
+#include "BufferSize.h"
 #include "Steps.h"
 #include "latebind/Support/Signature.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSet.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Unicode.h"
 
@@ -29,6 +31,13 @@ typedef struct {0}_instance {0}_instance;
 latebind_status {0}_create(
     {0}_instance **instance,
     const latebind_options *options);
+
+/// Does the same for an instance that has one thread, and whose only memory is
+/// `buffer`. Each entry has a macro below for how many `bytes` it needs.
+latebind_status {0}_create_in(
+    {0}_instance **instance,
+    void *buffer,
+    size_t bytes);
 
 /// Frees `instance`, which may be null.
 void {0}_destroy({0}_instance *instance);
@@ -182,11 +191,31 @@ static void writeSummary(const ModelInterface &interface,
                                                       : ", frozen");
 }
 
+/// `macros` has the names that are taken: two entries may differ only in case.
+static void defineBufferSize(const CEntry &functions,
+                             const std::optional<std::string> &size,
+                             StringSet<> &macros, raw_ostream &os) {
+  if (!size) {
+    os << "\n// The size of buffer that it needs depends on the data.\n";
+    return;
+  }
+  std::string name = StringRef(functions.call.name).upper() + "_BUFFER_BYTES";
+  while (!macros.insert(name).second)
+    name += "_2";
+  os << "\n/// A size of buffer in which it can run with dims up to these.\n"
+     << "#define " << name << '('
+     << join(map_range(functions.reserve.parameters,
+                       [](const CParameter &dim) { return dim.name; }),
+             ", ")
+     << ") \\\n    " << *size << '\n';
+}
+
 void latebind::writeHeader(const ModelInterface &interface,
-                           ArrayRef<Variant> variants, StringRef modelName,
-                           raw_ostream &os) {
-  CApi api(interface, modelName);
-  writeSummary(interface, variants, modelName, os);
+                           ArrayRef<Variant> variants,
+                           const LibraryFiles &files, raw_ostream &os) {
+  CApi api(interface, files.name);
+  StringSet<> macros;
+  writeSummary(interface, variants, files.name, os);
   os << formatv("\n#ifndef LATEBIND_MODEL_{0}_H\n"
                 "#define LATEBIND_MODEL_{0}_H\n\n",
                 api.prefix)
@@ -207,6 +236,10 @@ void latebind::writeHeader(const ModelInterface &interface,
     declare(functions.shapes, api.prefix, os);
     os << "\n/// Allocates now its working memory for these dims.\n";
     declare(functions.reserve, api.prefix, os);
+    defineBufferSize(functions,
+                     formatBufferSize(interface, entry, functions, variants,
+                                      /*hasMessages=*/!files.isSmall),
+                     macros, os);
   }
   os << "\n#ifdef __cplusplus\n}\n#endif\n\n#endif\n";
 }

@@ -201,6 +201,10 @@ Error latebind::writeMachineCode(Module &module, const CpuTarget &target,
   if (target.triple.isArch64Bit() && !target.triple.isOSWindows())
     for (Function &function : module)
       function.addFnAttr("probe-stack", "inline-asm");
+  // On Arm, any function that might unwind would link the unwinder.
+  if (target.triple.isThumb())
+    for (Function &function : module)
+      function.setDoesNotThrow();
   legacy::PassManager passes;
   if (!addBackEnd(passes, **machine, type, os))
     return createStringError("LLVM cannot write code for " +

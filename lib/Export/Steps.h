@@ -101,7 +101,7 @@ llvm::Error writeSharedLibrary(llvm::StringRef object, const CpuTarget &target,
                                const LibraryFiles &files, OutputFiles &outputs);
 
 void writeHeader(const ModelInterface &interface,
-                 llvm::ArrayRef<Variant> variants, llvm::StringRef modelName,
+                 llvm::ArrayRef<Variant> variants, const LibraryFiles &files,
                  llvm::raw_ostream &os);
 
 } // namespace latebind

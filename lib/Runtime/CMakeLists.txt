@@ -1,5 +1,6 @@
 set(core
   Core/Api.c
+  Core/Buffer.c
   Core/Call.c
   Core/Edits.c
   Core/Entry.c
@@ -23,7 +24,7 @@ latebind_export(LatebindRuntime)
 # them to linters.
 add_library(LatebindRuntimeExports OBJECT
   Core/Exports.c Core/NoMessages.c Core/OneThread.c
-  Platform/MacOS.c Platform/Wasi.c Platform/Windows.c)
+  Platform/MacOS.c Platform/Text.c Platform/Wasi.c Platform/Windows.c)
 
 # All but these names are private, so that calls between the files can be inlined.
 set(interface ${PROJECT_SOURCE_DIR}/include/latebind/Runtime/Runtime.h)
@@ -103,7 +104,7 @@ add_runtime(wasi
   SOURCES Core/OneThread.c Platform/Wasi.c)
 add_runtime(cortex-m
   FLAGS --target=thumbv7em-none-eabihf -mcpu=cortex-m4
-  SOURCES Core/OneThread.c Platform/CortexM.c)
+  SOURCES Core/OneThread.c Platform/CortexM.c Platform/Text.c)
 
 get_property(runtimes DIRECTORY PROPERTY runtimes)
 list(TRANSFORM runtimes REPLACE ".+"

@@ -60,6 +60,13 @@ static void describeAArch64(CpuTarget &target) {
   target.l2Bytes = 512 << 10;
 }
 
+/// There is no cache to plan for. These sizes bound the blocks and the images
+/// that are worked on at once, and so the memory that a call takes.
+static void describeCortexM(CpuTarget &target) {
+  target.l1Bytes = 4 << 10;
+  target.l2Bytes = 16 << 10;
+}
+
 static bool isKnownCpu(const Triple &triple, StringRef cpu) {
   if (triple.isX86())
     return llvm::X86::parseArchX86(cpu, /*Only64Bit=*/true) !=
@@ -123,6 +130,8 @@ llvm::Expected<CpuTarget> CpuTarget::get(StringRef triple, StringRef cpu) {
     describeX86(target);
   else if (target.triple.isAArch64())
     describeAArch64(target);
+  else if (target.triple.isThumb())
+    describeCortexM(target);
   return target;
 }
 

@@ -3,6 +3,7 @@
 #ifndef LATEBIND_EXPORT_EXPORT_H
 #define LATEBIND_EXPORT_EXPORT_H
 
+#include "latebind/Codegen/ArenaBound.h"
 #include "latebind/Codegen/State.h"
 #include "latebind/Support/ModelInterface.h"
 #include "latebind/Target/CpuTarget.h"
@@ -54,6 +55,7 @@ struct Variant {
   /// What comes before the names of its functions.
   std::string prefix;
   StateUse state;
+  std::map<std::string, ArenaBound> arenas;
 };
 
 /// Returns their CPUs, as --cpu takes them.

@@ -3,6 +3,7 @@
 #include "../BandSchedule.h"
 #include "../PassTarget.h"
 #include "Buffers.h"
+#include "latebind/Codegen/Limits.h"
 #include "latebind/Codegen/Passes.h"
 #include "latebind/Dialect/Kernel/KernelOps.h"
 
@@ -167,7 +168,8 @@ public:
   /// kernel's, and one of its dims.
   using Sizer = function_ref<Index(Value buffer, int64_t scale, unsigned dim)>;
 
-  BandSizes(const BandSchedule &schedule, Sizer getSize);
+  BandSizes(const BandSchedule &schedule, Sizer getSize,
+            const CpuTarget &target);
 
   /// Returns the product of the sizes from `firstDim` on.
   Index countElements(Value buffer, int64_t scale, unsigned firstDim) const;
@@ -197,7 +199,8 @@ Index BandSizes::countBytes(Value buffer, int64_t scale,
          getStaticBytes(getImageType(buffer).clone(ArrayRef<int64_t>()));
 }
 
-BandSizes::BandSizes(const BandSchedule &schedule, Sizer getSize)
+BandSizes::BandSizes(const BandSchedule &schedule, Sizer getSize,
+                     const CpuTarget &target)
     : getSize(getSize) {
   KernelBuilder &b = *schedule.runUp.builder;
   fixedBytes = rowBytes = leastHeight = b.index(1);
@@ -215,7 +218,9 @@ BandSizes::BandSizes(const BandSchedule &schedule, Sizer getSize)
     leastHeight = max(leastHeight,
                       ceilDiv(b.index(stage.form.leastPlaces), max(places, 1)));
   }
-  leastHeight = schedule.roundUp(leastHeight);
+  // A microcontroller is shorter of memory than of time.
+  leastHeight =
+      schedule.roundUp(isMicrocontroller(target) ? b.index(1) : leastHeight);
 }
 
 static int64_t getLikelySide(const BandSchedule &schedule) {
@@ -244,7 +249,7 @@ static std::optional<double> judgeChain(const Chain &chain,
     return b.index(type.isDynamicDim(dim) ? side * scale
                                           : type.getDimSize(dim));
   };
-  BandSizes sizes(*schedule, getLikelySize);
+  BandSizes sizes(*schedule, getLikelySize, target);
   auto get = [](Index value) { return double(*value.getConstant()); };
 
   double work = 0, repeated = 0, largest = 0, read = 0, weights = 0;
@@ -264,7 +269,9 @@ static std::optional<double> judgeChain(const Chain &chain,
           get(sizes.countBytes(buffer, stage.scale * access.stride, 1));
       if (schedule->images.contains(getWholeImage(buffer)))
         largest = std::max(largest, bytes);
-      else
+      // An input of the entry takes its memory wherever the chain is cut.
+      else if (!isMicrocontroller(target) ||
+               !isa<BlockArgument>(getViewRoot(buffer)))
         read += bytes;
       slides |= access.reach > 1;
     }
@@ -275,7 +282,7 @@ static std::optional<double> judgeChain(const Chain &chain,
   bool isHuge = largest >= kCachesInHugeImage * cache && weights <= 4 * cache;
   // Without a window, `group-rows` does better.
   if (!slides || largest <= cache || !(fits || isHuge) ||
-      repeated > work * kMaxRepeatedShare)
+      (hasThreads(target) && repeated > work * kMaxRepeatedShare))
     return std::nullopt;
   Value result = getWrittenImage(chain.kernels.back());
   return read / get(sizes.countElements(result, /*scale=*/1, 1));
@@ -294,8 +301,10 @@ static void wrapChain(const Chain &chain, Value threads,
   auto getSize = [&](Value buffer, int64_t, unsigned dim) {
     return b.index(b.createOrFold<memref::DimOp>(buffer, dim));
   };
-  BandSizes sizes(schedule, getSize);
-  Index room = max(b.index(target.l2Bytes) - sizes.fixedBytes, 0);
+  BandSizes sizes(schedule, getSize, target);
+  // With no cache to fill, the lowest band is best: it takes the least memory.
+  int64_t cache = isMicrocontroller(target) ? 0 : target.l2Bytes;
+  Index room = max(b.index(cache) - sizes.fixedBytes, 0);
   Index fitting =
       room / max(sizes.rowBytes * schedule.granule, 1) * schedule.granule;
   Value result = schedule.stages.back().form.accesses.back().operand->get();

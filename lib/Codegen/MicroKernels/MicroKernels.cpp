@@ -4,6 +4,7 @@
 
 #include "../Math/Halves.h"
 #include "Dots.h"
+#include "Dsp.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 
@@ -60,6 +61,8 @@ static constexpr CpuFeature kAvx512Vnni[] = {CpuFeature::AVX512VNNI},
                             kAvx2[] = {CpuFeature::AVX2},
                             kDotProd[] = {CpuFeature::DotProd};
 
+static constexpr CpuFeature kDsp[] = {CpuFeature::Dsp};
+
 static constexpr DType F32 = DType::F32, F64 = DType::F64, F16 = DType::F16,
                        BF16 = DType::BF16, U8 = DType::U8, I8 = DType::I8,
                        I16 = DType::I16, I32 = DType::I32, I64 = DType::I64;
@@ -82,6 +85,10 @@ static constexpr MicroKernel kMicroKernels[] = {
   {kAvx512Vnni, {U8, I8, I32},     kBroadcastTile, kDotPanels, dots::addBytesByVnni, 4},
   {kAvxVnni,    {U8, I8, I32},     kBroadcastTile, kDotPanels, dots::addBytesByVnni, 4},
   {kDotProd,    {I8, I8, I32},     kBroadcastTile, kDotPanels, dots::addBytesOnArm, 4},
+  {kDsp,        {I8, I8, I32},     kSplitTile,     kDotPanels, dsp::addBytes, 4},
+  {kDsp,        {U8, I8, I32},     kSplitTile,     kDotPanels, dsp::addMixedBytes, 4},
+  {kDsp,        {I16, I8, I32},    kSplitTile,     kDotPanels, dsp::addHalves, 2},
+  {kDsp,        {I16, I16, I32},   kSplitTile,     kDotPanels, dsp::addHalves, 2},
   {kAvx2,       {U8, I8, I32},     kTwoStepTile,   kDotPanels, dots::addBytePairsOnX86, 4, 2},
   {kAvx2,       {U8, I8, I32},     kSplitTile,     kDotPanels, dots::addBytePairsOnX86, 4, 1},
   {kAvx2,       {I16, I8, I32},    kSplitTile,     kDotPanels, dots::addWordsOnX86, 2},

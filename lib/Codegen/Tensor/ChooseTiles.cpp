@@ -4,6 +4,7 @@
 #include "../PassTarget.h"
 #include "PackedLayout.h"
 #include "Preparer.h"
+#include "latebind/Codegen/Limits.h"
 #include "latebind/Codegen/Passes.h"
 #include "latebind/Dialect/Kernel/KernelOps.h"
 #include "latebind/Dialect/Kernel/Subscripts.h"
@@ -34,6 +35,11 @@ static constexpr int64_t kVectorsForUnknownWidth = 2;
 /// Each step down a transposed left operand reads another cache line, which
 /// should still be in L1 for the tile beside it.
 static constexpr int64_t kMaxTransposedDepth = 128;
+/// Each height of tile is a copy of the innermost loop.
+static constexpr int64_t kMaxSmallRows = 3;
+/// The sides of the tiles that fit in a Cortex-M's 32 registers for f32, and in
+/// its 14 general ones.
+static constexpr int64_t kScalarFloatSide = 4, kScalarSide = 2;
 
 namespace {
 
@@ -173,9 +179,29 @@ static bool shouldSkipZeros(kernel::MatmulOp op, ArrayRef<int64_t> sizes,
          llvm::all_of(weights, [](float x) { return std::isfinite(x); });
 }
 
+static kernel::TilingAttr chooseScalarTiling(kernel::MatmulOp op,
+                                             const MicroKernel &microKernel) {
+  int64_t side = microKernel.types.accumulated == DType::F32 ? kScalarFloatSide
+                                                             : kScalarSide;
+  SmallVector<int64_t> sizes = op.getStaticLoopSizes();
+  int64_t columns = sizes[op.getColumnLoop()];
+  // The only rows of a dense layer are the batch, which is likely to be 1.
+  bool hasOneRow = favorsSize(op) && op.getColumnLoop() == 1 &&
+                   ShapedType::isDynamic(sizes.front());
+  int64_t laneDepth = microKernel.laneDepth;
+  return kernel::TilingAttr::get(
+      op.getContext(), hasOneRow ? 1 : side,
+      columns > 0 ? std::min(side, columns) : side, /*lanes=*/1,
+      /*rowPanels=*/1, /*blockTiles=*/1, /*blockDepth=*/1, /*rowPrefetch=*/0,
+      /*depthLanes=*/1, laneDepth > 1 ? getDepthRun(op, sizes) : 1,
+      /*panels=*/1, /*rowSkipsZeros=*/false, laneDepth);
+}
+
 static kernel::TilingAttr chooseTiling(kernel::MatmulOp op,
                                        const CpuTarget &target, bool portable) {
   const MicroKernel &microKernel = *findMicroKernel(op, target);
+  if (isMicrocontroller(target))
+    return chooseScalarTiling(op, microKernel);
   const MicroKernel::Packing &packing = microKernel.packing;
   TileCosts costs(target, microKernel.tile);
   int64_t lhsBytes = getByteWidth(microKernel.types.lhs);
@@ -211,6 +237,8 @@ static kernel::TilingAttr chooseTiling(kernel::MatmulOp op,
         divideCeilSigned(columns, lanes),
         laneDepth > 1 ? divideCeilSigned(depth, laneDepth) : depth, unit);
   int64_t rows = costs.getRows(vectors);
+  if (favorsSize(op))
+    rows = std::min(rows, kMaxSmallRows);
   int64_t width = vectors * lanes / depthLanes;
 
   // A constant panel stays in L2, beside the block of the left operand. Any
@@ -244,7 +272,8 @@ static kernel::TilingAttr chooseTiling(kernel::MatmulOp op,
     blockTiles = std::max<int64_t>(
         1, target.l1Bytes / (rows * (depth * lhsBytes + columns * sumBytes)));
   int64_t panels = portable ? vectors / unit : 1;
-  bool skipsZeros = depthLanes == 1 && shouldSkipZeros(op, sizes, target);
+  bool skipsZeros =
+      depthLanes == 1 && !favorsSize(op) && shouldSkipZeros(op, sizes, target);
   return kernel::TilingAttr::get(op.getContext(), rows, vectors / panels, lanes,
                                  rowPanels * panels, blockTiles, blockDepth,
                                  prefetch, depthLanes, depthRun, panels,

@@ -1,6 +1,7 @@
 //===- FormKernels.cpp - Fuse reductions with their neighbours ------------===//
 
 #include "TiledProducts.h"
+#include "Windows.h"
 #include "latebind/Codegen/Passes.h"
 #include "latebind/Dialect/Kernel/KernelOps.h"
 #include "latebind/Support/MlirTypes.h"
@@ -198,21 +199,18 @@ static void addEpilogue(IRRewriter &rewriter, kernel::GroupedMatmulOp op) {
       op.getRoundsInput(), op.getScaleType(), op.getPacked()));
 }
 
-/// Returns the op that pads the input of `op` if it adds only the neutral
-/// element, and only along dims that the window slides over.
-static tensor::PadOp findPadding(linalg::LinalgOp op) {
-  auto pad = op.getDpsInputs()[0].getDefiningOp<tensor::PadOp>();
-  Value start = op.getDpsInits()[0].getDefiningOp<linalg::FillOp>().value();
-  if (!pad || !pad.getConstantPaddingValue() ||
-      getAsOpFoldResult(pad.getConstantPaddingValue()) !=
-          getAsOpFoldResult(start))
-    return {};
-  AffineMap map = op.getIndexingMapsArray()[0];
-  llvm::SmallBitVector padded = pad.getPaddedDims();
-  for (unsigned dim : padded.set_bits())
-    if (map.getResult(dim).getKind() != AffineExprKind::Add)
-      return {};
-  return pad;
+static void addEpilogue(IRRewriter &rewriter, kernel::WindowOp op) {
+  if (!op.getResult() || !op.getExtras().empty() ||
+      !op.getBody()->without_terminator().empty())
+    return;
+  SmallVector<AffineMap> maps = op.getMaps();
+  Fusion fusion(rewriter, op, op.getInit(), maps.back(), /*holdsSums=*/false);
+  auto fused = kernel::WindowOp::create(
+      rewriter, op.getLoc(), fusion.init.getType(), op.getInput(),
+      op.getFilter(), fusion.extras, fusion.init, op.getPadding(),
+      fusion.getMaps({maps[0], maps[1]}), op.getWeighted(), op.getMaximum());
+  fused->setDiscardableAttrs(op->getDiscardableAttrDictionary());
+  fusion.replaceWith(fused);
 }
 
 static void formWindow(IRRewriter &rewriter, linalg::LinalgOp op,
@@ -239,7 +237,7 @@ struct FormKernelsPass : latebind::impl::FormKernelsPassBase<FormKernelsPass> {
     getOperation()->walk([&](Operation *op) {
       auto structured = dyn_cast<linalg::LinalgOp>(op);
       if (structured ? structured.getNumReductionLoops() != 0
-                     : isa<kernel::GroupedMatmulOp>(op))
+                     : isa<kernel::GroupedMatmulOp, kernel::WindowOp>(op))
         reductions.push_back(op);
     });
     // Of two reductions that meet in one elementwise op, the later takes it, so
@@ -247,7 +245,9 @@ struct FormKernelsPass : latebind::impl::FormKernelsPassBase<FormKernelsPass> {
     IRRewriter rewriter(&getContext());
     for (Operation *reduction : llvm::reverse(reductions)) {
       auto op = dyn_cast<linalg::LinalgOp>(reduction);
-      if (!op)
+      if (auto formed = dyn_cast<kernel::WindowOp>(reduction))
+        addEpilogue(rewriter, formed);
+      else if (!op)
         addEpilogue(rewriter, cast<kernel::GroupedMatmulOp>(reduction));
       else if (std::optional<WindowForm> window = matchWindow(op))
         formWindow(rewriter, op, *window);

@@ -4,6 +4,8 @@
 #include "../MicroKernels/MicroKernel.h"
 #include "../PassTarget.h"
 #include "TiledProducts.h"
+#include "Windows.h"
+#include "latebind/Codegen/Limits.h"
 #include "latebind/Codegen/Passes.h"
 #include "latebind/Dialect/Native/NativeOps.h"
 #include "latebind/Support/MlirTypes.h"
@@ -143,6 +145,8 @@ struct WidenInputsPass
   using TargetPass::TargetPass;
 
   void runOnOperation() override {
+    if (isMicrocontroller(target))
+      getOperation()->walk(formWindowOnLevels);
     Widener widener;
     getOperation()->walk([&](linalg::GenericOp op) {
       std::optional<MatmulForm> form = matchMatmul(op);

@@ -1,6 +1,7 @@
 //===- ApproximateMath.cpp - Expand math functions on vectors -------------===//
 
 #include "../Math/Functions.h"
+#include "../MicroKernels/Dsp.h"
 #include "../PassTarget.h"
 #include "latebind/Codegen/Passes.h"
 
@@ -92,6 +93,8 @@ struct ApproximateMathPass
   void runOnOperation() override {
     bool hasFma = target.hasFma();
     bool hasRounding = target.roundsToIntegers();
+    if (target.has(CpuFeature::Dsp))
+      getOperation().walk(dsp::roundAndSaturate);
     getOperation().walk([&](Operation *op) {
       if (op->getNumResults() != 1)
         return;

@@ -6,6 +6,7 @@
 #include "Nest.h"
 #include "Reducer.h"
 #include "ShortRows.h"
+#include "latebind/Codegen/Limits.h"
 #include "latebind/Dialect/Kernel/Subscripts.h"
 #include "latebind/Target/CpuTarget.h"
 
@@ -29,7 +30,7 @@ namespace {
 
 class LinalgEmitter {
 public:
-  LinalgEmitter(linalg::LinalgOp op, int64_t vectorBytes);
+  LinalgEmitter(linalg::LinalgOp op, const CpuTarget &target);
 
   void emitAll();
   void emitBlock(const RowBlock &block);
@@ -68,6 +69,8 @@ private:
   /// The lanes of a register, and those in use for the current inner loop.
   int64_t registerLanes, lanes;
   bool hasBytes = false;
+  /// Whether to take one register at a time, whatever the shape.
+  bool isCompact;
   /// Whether the op has only one iteration for each row of its neighbours.
   bool isMinor = false;
   /// The rough time that the body takes.
@@ -79,18 +82,19 @@ private:
 
 } // namespace
 
-LinalgEmitter::LinalgEmitter(linalg::LinalgOp op, int64_t vectorBytes)
+LinalgEmitter::LinalgEmitter(linalg::LinalgOp op, const CpuTarget &target)
     : op(op), body(*op.getBlock()),
       combiner(op.getNumReductionLoops() ? findCombiner(body) : nullptr), b(op),
       space(b, op->getOperands(), op.getIndexingMapsArray()),
-      output(op->getNumOperands() - 1) {
+      output(op->getNumOperands() - 1),
+      isCompact(favorsSize(op) || isMicrocontroller(target)) {
   unsigned widest = 32;
   for (Type type : body.getArgumentTypes()) {
     unsigned bits = type.isIndex() ? 64 : type.getIntOrFloatBitWidth();
     widest = std::max(widest, bits);
     hasBytes |= bits == 8;
   }
-  lanes = registerLanes = vectorBytes * 8 / widest;
+  lanes = registerLanes = target.vectorBytes * 8 / widest;
   if (combiner)
     reducer.emplace(b, combiner);
   cycles = estimateCycles(body);
@@ -102,7 +106,7 @@ LinalgEmitter::LinalgEmitter(linalg::LinalgOp op, int64_t vectorBytes)
 /// of several registers op by op, so their chains of ops overlap.
 int64_t LinalgEmitter::getStepWidth(const Loop &inner) const {
   auto isPlain = [](Index stride) { return stride.is(0) || stride.is(1); };
-  if (isMinor || !llvm::all_of(inner.strides, isPlain) ||
+  if (isCompact || isMinor || !llvm::all_of(inner.strides, isPlain) ||
       !body.getOps<memref::LoadOp>().empty() || cycles > kMaxInterleavedCycles)
     return lanes;
   bool isCheap = cycles <= kMaxCheapCycles;
@@ -330,9 +334,9 @@ bool LinalgEmitter::emitTransposing(const Loop &inner, Share share) {
 
 void LinalgEmitter::emitNest(const Loop &inner, Share share) {
   lanes = fitLanes(registerLanes, inner.size);
-  if (inner.isReduction && emitShortReductions(inner, share))
+  if (!isCompact && inner.isReduction && emitShortReductions(inner, share))
     return;
-  if (!combiner &&
+  if (!isCompact && !combiner &&
       (emitShortRows(inner, share) || (!rows && emitTransposing(inner, share))))
     return;
   Nest nest(b, parallel);
@@ -441,7 +445,7 @@ bool latebind::canEmitLinalg(linalg::LinalgOp op) {
 
 void latebind::emitLinalg(linalg::LinalgOp op, const CpuTarget &target,
                           const RowBlock *block) {
-  LinalgEmitter emitter(op, target.vectorBytes);
+  LinalgEmitter emitter(op, target);
   if (block)
     return emitter.emitBlock(*block);
   emitter.emitAll();

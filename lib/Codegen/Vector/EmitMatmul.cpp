@@ -11,6 +11,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Emitters.h"
+#include "ScalarTiles.h"
 #include "TileEmitter.h"
 
 using namespace mlir;
@@ -275,6 +276,14 @@ void MatmulEmitter::emitProduct(const Point &origin, Index firstRow,
 
 void MatmulEmitter::emitBatch(const Point &origin, Interval range,
                               Share share) {
+  if (lanes == 1) {
+    SmallVector<Loop, 2> loops = outerDepth.loops;
+    loops.push_back(k);
+    loops.append(innerDepth.loops);
+    Interval own = share.of(range.end - range.begin);
+    return ScalarTiles{op, microKernel, space, rows, Nest(b, loops)}.emit(
+        origin, {range.begin + own.begin, range.begin + own.end});
+  }
   Index count = rows.size.is(1) ? rows.size : range.end - range.begin;
   b.branch(count == 1, [&] {
     emitProduct(origin, range.begin, b.index(1),

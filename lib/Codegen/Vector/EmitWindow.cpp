@@ -7,9 +7,12 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "../MicroKernels/Dsp.h"
+#include "../Tensor/Windows.h"
 #include "BodyVectorizer.h"
 #include "Emitters.h"
 #include "Nest.h"
+#include "latebind/Codegen/Limits.h"
 #include "latebind/Dialect/Kernel/KernelOps.h"
 #include "latebind/Dialect/Kernel/Subscripts.h"
 #include "latebind/Target/CpuTarget.h"
@@ -26,6 +29,8 @@ using Values = KernelBuilder::Values;
 static constexpr unsigned kInput = 0, kFilter = 1;
 /// Enough independent sums to keep the multipliers busy.
 static constexpr int64_t kMaxTile = 8;
+/// Each place of a tile has a copy of the epilogue, and its own registers.
+static constexpr int64_t kMaxCompactTile = 2;
 /// The weights of a row this wide, a tile and an input fit in 16 registers.
 static constexpr int64_t kMaxUnrolledWindow = 7;
 
@@ -47,6 +52,7 @@ public:
 private:
   void findSlides();
   void emitTile(const Point &point, Lanes used);
+  Value reduceLevels(const Point &point, Lanes used);
   Values addRows(ArrayRef<Slide> rest, const Point &point, ValueRange sums,
                  function_ref<Values(const Point &, ValueRange)> addRow);
   Values addRow(const Point &point, ValueRange sums, Index firstColumn,
@@ -59,7 +65,11 @@ private:
   KernelBuilder b;
   IterationSpace space;
   unsigned output;
+  /// The type that the epilogue is given.
   Type element;
+  /// Null unless the input is made of levels.
+  IntegerAttr zeroPoint;
+  bool hasDsp;
   int64_t lanes, tile;
   /// The last dim that the window slides along, and the others.
   Slide across;
@@ -75,12 +85,15 @@ WindowEmitter::WindowEmitter(kernel::WindowOp op, const CpuTarget &target)
       space(b, op->getOperands().drop_back(op.getPadding().size()),
             op.getMaps()),
       output(op.getInitMutable().getOperandNumber()),
-      element(getElementTypeOrSelf(op.getInput())) {
+      element(op.getBody()->getArgument(0).getType()),
+      zeroPoint(op->getAttrOfType<IntegerAttr>(kZeroPointAttrName)),
+      hasDsp(target.has(CpuFeature::Dsp)) {
   findSlides();
   Index channels = space.loops[op.getInit().getType().getRank() - 1].size;
   lanes = fitLanes(target.vectorBytes * 8 / element.getIntOrFloatBitWidth(),
                    channels);
-  tile = kMaxTile;
+  bool isCompact = favorsSize(op) || isMicrocontroller(target);
+  tile = zeroPoint ? 1 : isCompact ? kMaxCompactTile : kMaxTile;
   if (int64_t places = across.place.size.getConstant().value_or(0))
     tile = llvm::divideCeilSigned(places, llvm::divideCeilSigned(places, tile));
 }
@@ -174,6 +187,8 @@ Values WindowEmitter::addRow(const Point &point, ValueRange sums,
 
 Interval WindowEmitter::getRowsInside(const Slide &slide, const Point &point) {
   Index above = slide.padding - point.indices[slide.place.id] * slide.stride;
+  if (zeroPoint && op.getPadding().empty())
+    return {b.index(0), slide.window.size};
   return {ceilDiv(max(above, 0), slide.dilation),
           min(ceilDiv(max(above + slide.size, 0), slide.dilation),
               slide.window.size)};
@@ -228,19 +243,62 @@ WindowEmitter::addRows(ArrayRef<Slide> rest, const Point &point,
   });
 }
 
+/// Returns the sums or the maxima of one place, as floats.
+Value WindowEmitter::reduceLevels(const Point &point, Lanes used) {
+  const Loop &channels = space.loops[op.getInit().getType().getRank() - 1];
+  auto load = [&](const Point &tap, unsigned operand) {
+    return b.splat(
+        b.load(tap.addresses[operand], channels.strides[operand], used), lanes);
+  };
+  auto integers = [&](int64_t value) {
+    return b.splat(arith::ConstantIntOp::create(b, b.getI32Type(), value),
+                   lanes);
+  };
+  Value start = integers(op.getMaximum() ? INT32_MIN : 0);
+  auto addTap = [&](const Point &tap, ValueRange sums) -> Values {
+    Value levels = load(tap, kInput);
+    if (op.getWeighted() && hasDsp && lanes == 4)
+      return {dsp::addEachByte(b, levels, zeroPoint.getInt(),
+                               load(tap, kFilter), sums[0])};
+    Value term = arith::ExtSIOp::create(b, start.getType(), levels);
+    term = b.add(term, integers(-zeroPoint.getInt()));
+    if (op.getMaximum())
+      return {arith::MaxSIOp::create(b, sums[0], term)};
+    if (op.getWeighted())
+      term = arith::MulIOp::create(
+          b, term,
+          arith::ExtSIOp::create(b, start.getType(), load(tap, kFilter)));
+    return {b.add(sums[0], term)};
+  };
+  SmallVector<Slide, 2> slides = down;
+  slides.push_back(across);
+  Value total = addRows(slides, point, start, addTap)[0];
+  Value floats =
+      arith::SIToFPOp::create(b, VectorType::get(lanes, element), total);
+  if (!op.getMaximum() || op.getPadding().empty())
+    return floats;
+  // A window may lie wholly in the padding.
+  Value isEmpty =
+      arith::CmpIOp::create(b, arith::CmpIPredicate::eq, total, start);
+  return arith::SelectOp::create(b, isEmpty, getNeutral(), floats);
+}
+
 void WindowEmitter::emitTile(const Point &point, Lanes used) {
   Index firstPlace = point.indices[across.place.id] * tile;
   Index firstColumn = firstPlace * across.stride - across.padding;
   Index lastColumn = firstColumn + (tile - 1) * across.stride +
                      (across.window.size - 1) * across.dilation;
-  Value start = sumPaddingRows(point, used);
+  Value start = zeroPoint ? nullptr : sumPaddingRows(point, used);
   auto getSums = [&](bool isInside) {
+    if (zeroPoint)
+      return Values{reduceLevels(point, used)};
     return addRows(down, point, Values(tile, start),
                    [&](const Point &row, ValueRange sums) {
                      return addRow(row, sums, firstColumn, isInside, used);
                    });
   };
-  Value hasInnerTiles = b.index(2 * tile) < across.place.size;
+  Value hasInnerTiles = b.both(b.flag(!zeroPoint && !favorsSize(op)),
+                               b.index(2 * tile) < across.place.size);
   Values sums = b.choose(
       b.both(hasInnerTiles,
              b.both(b.index(-1) < firstColumn, lastColumn < across.size)),

@@ -58,6 +58,7 @@ static latebind_status run(latebind_call *call) {
     output->bytes = 0;
   }
 
+  latebind_rt_start_arena(instance);
   latebind_status status =
       instance->variant->entries[call->entry - instance->model->entries](call);
   if (call->flushes_denormals)

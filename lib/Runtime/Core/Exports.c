@@ -20,6 +20,11 @@ latebind_status latebind_export_create(latebind_instance **instance,
   return latebind_rt_api.create(&latebind_rt_model, instance, options);
 }
 
+latebind_status latebind_export_create_in(latebind_instance **instance,
+                                          void *buffer, size_t bytes) {
+  return latebind_rt_create_in(&latebind_rt_model, instance, buffer, bytes);
+}
+
 void latebind_export_destroy(latebind_instance *instance) {
   latebind_rt_api.destroy(instance);
 }

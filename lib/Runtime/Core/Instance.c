@@ -78,6 +78,18 @@ void *latebind_rt_grow_block(latebind_instance *instance, int64_t block,
   return latebind_rt_grow(instance, &instance->blocks[block], bytes);
 }
 
+static void release_arena(latebind_instance *instance) {
+  release_buffers(&instance->options, instance->blocks, instance->block_count);
+  release(&instance->options, instance->blocks);
+  instance->blocks = NULL;
+  instance->block_count = 0;
+}
+
+void latebind_rt_start_arena(latebind_instance *instance) {
+  if (latebind_rt_is_in_buffer(instance))
+    release_arena(instance);
+}
+
 latebind_status latebind_rt_disown_output(latebind_instance *instance,
                                           const void *data) {
   for (int32_t i = 0; data && i < 2 * instance->output_count; ++i) {
@@ -188,9 +200,8 @@ void latebind_rt_destroy(latebind_instance *instance) {
   if (instance->outputs)
     for (int32_t i = 0; i < instance->output_count; ++i)
       release_buffers(&options, instance->outputs[i].lent, 2);
-  release_buffers(&options, instance->blocks, instance->block_count);
+  release_arena(instance);
   release(&options, instance->outputs);
-  release(&options, instance->blocks);
   release(&options, instance);
 }
 

@@ -6,6 +6,7 @@
 #include "../Platform/Libc.h"
 #include "../Platform/Platform.h"
 #include "Governor.h"
+#include "latebind/Runtime/Buffer.h"
 #include "latebind/Runtime/Runtime.h"
 
 #include <stdatomic.h>
@@ -90,7 +91,7 @@ struct latebind_instance {
   latebind_status status;
 #ifndef LATEBIND_SMALL
   size_t message_length;
-  char message[2048];
+  char message[LATEBIND_MESSAGE_BYTES];
 #endif
 };
 
@@ -109,6 +110,17 @@ void *latebind_rt_grow_block(latebind_instance *instance, int64_t block,
                              int64_t bytes);
 latebind_status latebind_rt_disown_output(latebind_instance *instance,
                                           const void *data);
+
+/// Comes before each run of generated code. A caller's buffer has no room for
+/// the blocks of an earlier run beside those of the next.
+void latebind_rt_start_arena(latebind_instance *instance);
+
+// Buffer.c
+
+latebind_status latebind_rt_create_in(const latebind_model *model,
+                                      latebind_instance **instance,
+                                      void *buffer, size_t bytes);
+bool latebind_rt_is_in_buffer(const latebind_instance *instance);
 
 // Errors.c
 
@@ -223,9 +235,6 @@ latebind_status latebind_rt_reserve_by_index(latebind_instance *instance,
 void latebind_rt_finish_assignments(latebind_instance *instance, bool keep);
 
 // Edits.c
-
-/// How much of a variable is backed up at a time.
-#define LATEBIND_CHUNK_BYTES 1024
 
 static inline int64_t latebind_rt_chunks(int64_t bytes) {
   return (bytes + LATEBIND_CHUNK_BYTES - 1) / LATEBIND_CHUNK_BYTES;

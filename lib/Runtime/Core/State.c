@@ -33,6 +33,7 @@ latebind_status latebind_rt_prepare(latebind_instance *instance) {
     if (!is_stale(slots, &variant->prepared[i]))
       continue;
     latebind_call call = {.instance = instance};
+    latebind_rt_start_arena(instance);
     if (variant->prepared[i].prepare(&call))
       return instance->status;
     slots[-1 - i].value = latebind_rt_spare(&slots[-1 - i]);

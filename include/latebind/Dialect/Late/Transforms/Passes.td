@@ -207,6 +207,8 @@ def FormNarrowProductsPass : Late_Pass<"form-narrow-products"> {
   let options = [
     Option<"signedInputs", "signed-inputs", "bool", "false",
            "Give products inputs of i8, as Arm wants them, and not of ui8">,
+    Option<"keepLevels", "keep-levels", "bool", "false",
+           "Go through levels even where floats are faster, to save memory">,
   ];
 }
 

@@ -279,8 +279,9 @@ struct FormNarrowProducts
         [&](Operation *op) { formProduct(op, preferred); });
     rewriteAll<QuantizeOp>(
         [](Operation *op) { avoidDivision(cast<QuantizeOp>(op)); });
-    rewriteAll<DequantizeOp>(
-        [](Operation *op) { skipLevels(cast<DequantizeOp>(op)); });
+    if (!keepLevels)
+      rewriteAll<DequantizeOp>(
+          [](Operation *op) { skipLevels(cast<DequantizeOp>(op)); });
   }
 };
 } // namespace
