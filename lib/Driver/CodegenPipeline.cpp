@@ -95,7 +95,8 @@ static void addLLVM(OpPassManager &passes, const CodegenOptions &options) {
   functions.addPass(memref::createExpandStridedMetadataPass());
   functions.addPass(createLowerAffinePass());
   functions.addPass(createSCFToControlFlowPass());
-  passes.addPass(createLowerEntriesPass({options.keepFolders}));
+  passes.addPass(createLowerEntriesPass(
+      {options.keepFolders, options.target.triple.isArch32Bit()}));
   passes.addPass(createLowerToLLVMPass(
       getOptions<LowerToLLVMPassOptions>(options.target)));
 }

@@ -67,6 +67,11 @@ Error latebind::linkRuntime(Module &module, const CpuTarget &target,
   if (!runtime)
     return runtime.takeError();
   (*runtime)->setTargetTriple(module.getTargetTriple());
+  // GCC's enums for Arm are shorter than Clang's, and its linker would warn of
+  // it. No struct of the API holds one.
+  if (target.triple.isThumb())
+    (*runtime)->eraseNamedMetadata(
+        (*runtime)->getOrInsertModuleFlagsMetadata());
   if (Linker::linkModules(module, std::move(*runtime)))
     return createStringError("cannot link the runtime into the model");
 

@@ -136,7 +136,8 @@ llvm::Expected<CpuTarget> CpuTarget::get(StringRef triple, StringRef cpu) {
 }
 
 bool CpuTarget::hasFma() const {
-  return triple.isX86() ? has(CpuFeature::FMA) : !triple.isWasm();
+  // The Cortex-M4's takes longer than two instructions, so LLVM avoids it.
+  return triple.isX86() ? has(CpuFeature::FMA) : triple.isAArch64();
 }
 
 bool CpuTarget::roundsToIntegers() const {

@@ -357,7 +357,9 @@ def LowerEntriesPass : Pass<"codegen-lower-entries", "::mlir::ModuleOp"> {
   }];
   let options = [
     Option<"keepFolders", "keep-folders", "bool", "false",
-           "Name source files in messages by their whole paths">
+           "Name source files in messages by their whole paths">,
+    Option<"narrowIndices", "narrow-indices", "bool", "false",
+           "Refuse a broadcast that 32-bit indices could not count">
   ];
   let dependentDialects = ["::mlir::arith::ArithDialect",
                            "::mlir::LLVM::LLVMDialect",
@@ -368,7 +370,8 @@ def LowerToLLVMPass : TargetPass<"codegen-lower-to-llvm", "::mlir::ModuleOp"> {
   let summary = "Convert to the LLVM dialect, for a CPU";
   let description = [{
     Math that LLVM has no exact intrinsic for calls libm. Kernels become
-    internal functions that are never inlined.
+    internal functions that are never inlined. On a 32-bit target, they compute
+    in 32 bits the indices that follow from the sizes of their buffers.
   }];
   let dependentDialects = ["::mlir::arith::ArithDialect",
                            "::mlir::LLVM::LLVMDialect",

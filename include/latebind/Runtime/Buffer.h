@@ -8,6 +8,10 @@
 #ifndef LATEBIND_RUNTIME_BUFFER_H
 #define LATEBIND_RUNTIME_BUFFER_H
 
+/// The largest tensor or block on a 32-bit target. A kernel's index, which is
+/// an int32_t there, may step a little past the end.
+#define LATEBIND_MAX_NARROW_BYTES 0x7F000000
+
 enum {
   /// An instance, and what it has besides unless it was compiled with --small.
   LATEBIND_INSTANCE_BYTES = 256,

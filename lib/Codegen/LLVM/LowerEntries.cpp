@@ -1,6 +1,7 @@
 //===- LowerEntries.cpp - Give entries the runtime's convention -----------===//
 
 #include "../Buffer/Buffers.h"
+#include "NarrowIndices.h"
 #include "latebind/Codegen/Passes.h"
 #include "latebind/Dialect/Kernel/KernelOps.h"
 #include "latebind/Dialect/Native/NativeOps.h"
@@ -299,6 +300,8 @@ struct LowerEntriesPass
         function.emitError("an entry must take buffers and return nothing");
         return signalPassFailure();
       }
+      if (narrowIndices)
+        checkBroadcasts(function);
       EntryLowering(function, symbols,
                     keepFolders ? Folders::Keep : Folders::Drop)
           .run();

@@ -7,8 +7,11 @@
 
 #include "NarrowIndices.h"
 
+#include "latebind/Dialect/Native/NativeOps.h"
+#include "latebind/Runtime/Buffer.h"
+
 #include "mlir/Dialect/Arith/IR/Arith.h"
-#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
+#include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/Matchers.h"
 
@@ -95,5 +98,30 @@ void latebind::narrowIndices(func::FuncOp kernel) {
         becomesNarrow ? Type(b.getIndexType()) : b.getI32Type(), index);
     for (OpOperand *use : others)
       use->set(cast);
+  }
+}
+
+static bool mayBeZero(OpFoldResult stride) {
+  auto value = dyn_cast<Value>(stride);
+  return isZeroInteger(stride) ||
+         (value && value.getDefiningOp<arith::SelectOp>());
+}
+
+void latebind::checkBroadcasts(func::FuncOp entry) {
+  for (auto view : entry.getOps<memref::ReinterpretCastOp>()) {
+    if (llvm::none_of(view.getMixedStrides(), mayBeZero))
+      continue;
+    ImplicitLocOpBuilder b(view.getLoc(), view);
+    Value limit = arith::ConstantIndexOp::create(b, LATEBIND_MAX_NARROW_BYTES);
+    Value count = arith::ConstantIndexOp::create(b, 1);
+    for (Value size :
+         getValueOrCreateConstantIndexOp(b, b.getLoc(), view.getMixedSizes())) {
+      size = b.createOrFold<arith::MinUIOp>(size, limit);
+      count = b.createOrFold<arith::MinUIOp>(
+          b.createOrFold<arith::MulIOp>(count, size), limit);
+    }
+    native::CheckOp::create(
+        b, arith::CmpIOp::create(b, arith::CmpIPredicate::ult, count, limit),
+        "a broadcast has too many elements for a 32-bit target", ValueRange());
   }
 }

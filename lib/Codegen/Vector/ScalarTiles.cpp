@@ -16,6 +16,8 @@ static constexpr unsigned kLhs = TileEmitter::kLhs, kRhs = TileEmitter::kRhs;
 /// The most ops that a tile's copies of the epilogue may come to. Beyond that,
 /// its sums go through the stack to one copy.
 static constexpr size_t kMaxEpilogueOps = 160, kMaxSmallEpilogueOps = 56;
+/// The most multiply-adds in one turn of the innermost loop.
+static constexpr int64_t kMaxUnrolledProducts = 32;
 
 namespace {
 
@@ -36,6 +38,7 @@ private:
               ValueRange sums);
   void store(const Point &point, Value sum);
   bool repeatsEpilogue();
+  int64_t countUnrolledSteps(Index steps);
 
   KernelBuilder &b;
   kernel::TilingAttr tiling;
@@ -45,6 +48,16 @@ private:
 };
 
 } // namespace
+
+int64_t ScalarEmitter::countUnrolledSteps(Index steps) {
+  std::optional<int64_t> known = steps.getConstant();
+  if (!known || favorsSize(op))
+    return 1;
+  int64_t count = std::max<int64_t>(kMaxUnrolledProducts / (height * width), 1);
+  while (*known % count != 0)
+    --count;
+  return count;
+}
 
 /// Takes where each row and each column starts, and returns the sums by rows.
 Values ScalarEmitter::multiply(ArrayRef<Address> lhs, ArrayRef<Address> rhs) {
@@ -73,10 +86,14 @@ Values ScalarEmitter::multiply(ArrayRef<Address> lhs, ArrayRef<Address> rhs) {
         // The last step of a run may not fill its register.
         bool isRagged = loops.size() == 1 && run % stepDepth != 0;
         Index end = loop.size - (isRagged ? 1 : 0);
+        int64_t pitch = loops.size() == 1 ? countUnrolledSteps(end) : 1;
         Values totals =
-            b.fold(0, end, 1, sums, [&](Index step, ValueRange earlier) {
-              return descend(loops.drop_front(), at.advance(loop, step),
-                             earlier);
+            b.fold(0, end, pitch, sums, [&](Index step, ValueRange earlier) {
+              Values later(earlier);
+              for (int64_t next : llvm::seq(pitch))
+                later = descend(loops.drop_front(),
+                                at.advance(loop, step + next), later);
+              return later;
             });
         if (!isRagged)
           return totals;
@@ -165,12 +182,16 @@ void ScalarEmitter::emitRows(const Point &origin, Interval range) {
 void ScalarTiles::emit(const Point &origin, Interval range) const {
   KernelBuilder &b = space.builder;
   Index count = rows.size.is(1) ? rows.size : range.end - range.begin;
-  int64_t height = kernel::MatmulOp(op).getTiling()->getRows();
+  kernel::MatmulOp product = op;
+  int64_t height = product.getTiling()->getRows();
   height = std::clamp<int64_t>(count.getConstant().value_or(height), 1, height);
   auto emitRows = [&](int64_t tall) {
     ScalarEmitter(*this, tall).emitRows(origin, range);
   };
-  if (height == 1 || favorsSize(op))
+  SmallVector<int64_t> sizes = product.getStaticLoopSizes();
+  bool hasManyRows = llvm::any_of(
+      rows.loops, [&](const Loop &loop) { return sizes[loop.id] > 1; });
+  if (height == 1 || hasManyRows || favorsSize(op))
     return emitRows(height);
   b.branch(count == 1, [&] { emitRows(1); }, [&] { emitRows(height); });
 }

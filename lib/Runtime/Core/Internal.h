@@ -13,8 +13,7 @@
 
 /// No address space is larger, and sums of such sizes cannot overflow.
 #define LATEBIND_MAX_BYTES                                                     \
-  (sizeof(void *) < 8 ? (int64_t)INT32_MAX - LATEBIND_ALIGNMENT                \
-                      : (int64_t)1 << 48)
+  (sizeof(void *) < 8 ? (int64_t)LATEBIND_MAX_NARROW_BYTES : (int64_t)1 << 48)
 
 /// Keeps a function that seldom runs from weighing on the one that calls it.
 #define LATEBIND_RARE __attribute__((cold, noinline))

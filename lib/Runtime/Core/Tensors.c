@@ -33,7 +33,7 @@ int64_t latebind_rt_byte_size(const latebind_tensor *tensor) {
     else if (size < 0 || __builtin_mul_overflow(bytes, size, &bytes))
       return -1;
   }
-  if (bytes > PTRDIFF_MAX)
+  if (sizeof(void *) < 8 && bytes > LATEBIND_MAX_BYTES)
     return -1;
   return is_empty ? 0 : bytes;
 }
