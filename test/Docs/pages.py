@@ -3,6 +3,7 @@
 # RUN: %python %s %root/docs/precision.md
 # RUN: ln -sf %root/examples . && %python %s %root/docs/tools.md %root/docs/profiling.md
 # RUN: ln -sf %root/include . && %python %s %root/docs/training.md
+# RUN: %python %s %root/docs/microcontrollers.md
 """Runs the commands on a page, on the sources above them.
 
 The lines shown below a command must be among those that it prints, in order. A block that

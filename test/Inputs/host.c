@@ -17,6 +17,8 @@
 #include <sys/mman.h>
 #elif defined(_WIN32)
 #include <windows.h>
+#elif defined(__ARM_EABI__)
+#include <malloc.h>
 #endif
 
 /// A macro makes this the model's NAME_describe.
@@ -100,6 +102,13 @@ static latebind_status call(latebind_instance *instance,
   return status;
 }
 
+#ifdef __ARM_EABI__
+/// A model for a microcontroller has no heap of its own.
+static void *supply(void *context, size_t bytes, size_t alignment) {
+  return memalign(alignment, bytes);
+}
+#endif
+
 int main(int argc, char **argv) {
   input = fopen("inputs.bin", "rb");
   output = fopen("outputs.bin", "wb");
@@ -111,6 +120,9 @@ int main(int argc, char **argv) {
     ++entry;
 
   latebind_options options = {.threads = atoi(argv[2])};
+#ifdef __ARM_EABI__
+  options.allocate = supply;
+#endif
   latebind_instance *instance;
   int failed =
       model->api->create(model, &instance, &options) || call(instance, entry);

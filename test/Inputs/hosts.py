@@ -83,6 +83,21 @@ class Host:
 
 
 LEVELS = "--cpu=x86-64-v2,x86-64-v3,x86-64-v4"
+
+
+def cortex_m(cpu, board, ram, flags=""):
+    """The data, the heap and the stack share the board's 16 MB at `ram`."""
+    return Host(
+        f"--target=thumbv7em-none-eabihf --cpu={cpu} {flags}",
+        f"arm-none-eabi-gcc -mcpu={cpu} -mfloat-abi=hard -mfpu=fpv4-sp-d16 --specs=rdimon.specs "
+        f"-Wl,--section-start=.vectors=0,-Tdata={ram} "
+        "{inputs}/../../examples/microcontroller/board.c",
+        f"qemu-system-arm -M {board} -display none -semihosting "
+        "-kernel {program} -append {arguments}",
+        libraries="-lm",
+    )
+
+
 HOSTS = {
     "guarded": Host(),
     "address": Host("--sanitize=address", "cc -fsanitize=address", threads=2),
@@ -144,11 +159,14 @@ HOSTS = {
         libraries="",
         suffix=".exe",
     ),
+    "cortex-m4": cortex_m("cortex-m4", "mps2-an386", "0x21000000"),
+    "cortex-m7-small": cortex_m("cortex-m7", "mps2-an500", "0x60000000", "--small"),
 }
 # `scripts/test --all` runs the execution tests and some random programs in these.
 OTHER_SYSTEMS = [
     "musl",
     "windows",
+    "cortex-m4",
 ]
 
 
