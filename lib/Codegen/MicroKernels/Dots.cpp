@@ -80,6 +80,32 @@ Value dots::addWordsOnX86(KernelBuilder &b, Value lhs, Value rhs, Value sum) {
   return addInOrder(b, sum, multiplyWords(b, lhs, rhs));
 }
 
+Value dots::addWordsOnWasm(KernelBuilder &b, Value lhs, Value rhs, Value sum) {
+  if (rhs.getType() != lhs.getType())
+    rhs = arith::ExtSIOp::create(b, lhs.getType(), rhs);
+  return b.add(sum, call(b, "wasm.dot", sum.getType(), {lhs, rhs}));
+}
+
+/// Returns the even bytes and the odd bytes, each widened where it lies.
+template <typename ShiftRight>
+static std::pair<Value, Value> splitBytes(KernelBuilder &b, Value bytes) {
+  int64_t count = getBits(bytes) / 16;
+  Value words = vector::BitCastOp::create(
+      b, VectorType::get(count, b.getI16Type()), bytes);
+  Value eight =
+      b.splat(arith::ConstantIntOp::create(b, b.getI16Type(), 8), count);
+  Value even =
+      ShiftRight::create(b, arith::ShLIOp::create(b, words, eight), eight);
+  return {even, ShiftRight::create(b, words, eight)};
+}
+
+Value dots::addBytesOnWasm(KernelBuilder &b, Value lhs, Value rhs, Value sum) {
+  auto [lhsEven, lhsOdd] = splitBytes<arith::ShRUIOp>(b, lhs);
+  auto [rhsEven, rhsOdd] = splitBytes<arith::ShRSIOp>(b, rhs);
+  return addWordsOnWasm(b, lhsOdd, rhsOdd,
+                        addWordsOnWasm(b, lhsEven, rhsEven, sum));
+}
+
 Value dots::multiplyPairsOnX86(KernelBuilder &b, Value lhs, Value rhs) {
   return callByWidth(
       b, {"ssse3.pmadd.ub.sw.128", "avx2.pmadd.ub.sw", "avx512.pmaddubs.w.512"},

@@ -26,6 +26,11 @@ Value addMixed(KernelBuilder &b, Value lhs, Value rhs, Value sum);
 /// x86's `pmaddwd`, for a `lhs` of i16 and a `rhs` of i16 or i8.
 Value addWordsOnX86(KernelBuilder &b, Value lhs, Value rhs, Value sum);
 
+/// WebAssembly's `i32x4.dot_i16x8_s`, for the same types.
+Value addWordsOnWasm(KernelBuilder &b, Value lhs, Value rhs, Value sum);
+/// Is that for the even and then the odd ones of unsigned and signed bytes.
+Value addBytesOnWasm(KernelBuilder &b, Value lhs, Value rhs, Value sum);
+
 /// x86's `pmaddubsw`, for unsigned and signed bytes. It gives the sum of each
 /// pair of products as an i16, and saturates.
 Value multiplyPairsOnX86(KernelBuilder &b, Value lhs, Value rhs);

@@ -23,8 +23,8 @@ struct MicroKernel {
     /// Returns how many rows of sums fit in `registers` beside a row of the
     /// panel.
     int64_t getRows(int64_t vectors, int64_t registers) const {
-      return std::min(maxRows,
-                      (registers - vectors - spareRegisters) / vectors);
+      return std::min(maxRows, (registers - vectors - spareRegisters) /
+                                   (vectors + rowRegisters));
     }
 
     /// A shorter tile would read its panel faster than L2 delivers it.
@@ -34,6 +34,8 @@ struct MicroKernel {
     int64_t sumsInFlight;
     /// The registers that a step needs besides the sums and a row of the panel.
     int64_t spareRegisters;
+    /// The registers that each row needs besides its sums.
+    int64_t rowRegisters = 0;
   };
 
   /// How weights may be laid out.

@@ -50,6 +50,12 @@ static constexpr MicroKernel::TileLimits kTwoStepTile = {
     /*minRows=*/3, /*maxRows=*/8, /*maxVectors=*/2, /*sumsInFlight=*/4,
     /*spareRegisters=*/7};
 
+/// For WebAssembly. V8 does all the loads of a step first, so every row holds
+/// its left element. It keeps one register for itself, and one takes a product.
+static constexpr MicroKernel::TileLimits kLoadsFirstTile = {
+    /*minRows=*/2,      /*maxRows=*/6,        /*maxVectors=*/4,
+    /*sumsInFlight=*/6, /*spareRegisters=*/2, /*rowRegisters=*/1};
+
 static constexpr MicroKernel::Packing kPanels = {/*portablePanelBytes=*/64,
                                                  /*hasDepthLanes=*/true};
 static constexpr MicroKernel::Packing kDotPanels = {/*portablePanelBytes=*/64,
@@ -62,6 +68,7 @@ static constexpr CpuFeature kAvx512Vnni[] = {CpuFeature::AVX512VNNI},
                             kDotProd[] = {CpuFeature::DotProd};
 
 static constexpr CpuFeature kDsp[] = {CpuFeature::Dsp};
+static constexpr CpuFeature kSimd128[] = {CpuFeature::Simd128};
 
 static constexpr DType F32 = DType::F32, F64 = DType::F64, F16 = DType::F16,
                        BF16 = DType::BF16, U8 = DType::U8, I8 = DType::I8,
@@ -72,6 +79,14 @@ static constexpr DType F32 = DType::F32, F64 = DType::F64, F16 = DType::F16,
 // clang-format off
 static constexpr MicroKernel kMicroKernels[] = {
   // Features, types, tile, packing, emitter, the depth of a lane, and short steps.
+  {kSimd128,    {F32, F32, F32},   kLoadsFirstTile, kPanels,    emitFloatStep},
+  {kSimd128,    {F64, F64, F64},   kLoadsFirstTile, kPanels,    emitFloatStep},
+  {kSimd128,    {F32, BF16, F32},  kLoadsFirstTile, kPanels,    emitWideningStep<BF16>},
+  {kSimd128,    {F32, I8, F32},    kLoadsFirstTile, kPanels,    emitWideningStep<I8>},
+  {kSimd128,    {I16, I8, I32},    kLoadsFirstTile, kDotPanels, dots::addWordsOnWasm, 2},
+  {kSimd128,    {I16, I16, I32},   kLoadsFirstTile, kDotPanels, dots::addWordsOnWasm, 2},
+  {kSimd128,    {U8, I8, I32},     kLoadsFirstTile, kDotPanels, dots::addBytesOnWasm, 4},
+
   {{},          {F32, F32, F32},   kBroadcastTile, kPanels,    emitFloatStep},
   {{},          {F64, F64, F64},   kBroadcastTile, kPanels,    emitFloatStep},
   {{},          {I32, I32, I32},   kBroadcastTile, kPanels,    emitIntegerStep},

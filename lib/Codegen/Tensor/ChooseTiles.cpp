@@ -79,10 +79,11 @@ int64_t TileCosts::getRows(int64_t vectors) const {
 double TileCosts::getStepCost(int64_t vectors, bool isInL1) const {
   int64_t rows = getRows(vectors);
   int64_t loads = rows + vectors;
-  // Loads mostly hide behind the multiply-adds, but fewer is better.
+  // Loads mostly hide behind the multiply-adds, but fewer is better. So is
+  // having fewer rows, where each holds a register.
   return (std::max({rows * vectors, isInL1 ? 0 : limits.minRows * vectors,
                     loads, limits.sumsInFlight}) +
-          loads / 4.0) /
+          (loads + rows * limits.rowRegisters) / 4.0) /
          rows;
 }
 

@@ -32,7 +32,7 @@ static constexpr int64_t kColumnBytes = kernel::GroupedMatmulOp::kColumnBytes;
 static constexpr int64_t kStepBytes = kPanelWidth * kColumnBytes;
 /// A span is the depth whose products fit in 16 bits. Nibbles allow this much.
 static constexpr int64_t kNibbleSpan = 32;
-/// The depth that one turn of the innermost loop takes.
+/// The depth that one turn of the innermost loop usually takes.
 static constexpr int64_t kTurnDepth = 8;
 /// With this many rows each, threads divide the rows and not the weights.
 static constexpr int64_t kAmpleRows = 32;
@@ -82,6 +82,7 @@ private:
   /// Whether it takes signed weights, which those of 8 bits must then become.
   bool flipsWeights;
   int64_t lanes, vectors, tallest, span, panelBytes;
+  int64_t turnDepth = kTurnDepth;
   bool scalesEachGroup;
   Address weights, scales;
   /// These two are on the stack of the thread that runs them.
@@ -106,6 +107,11 @@ GroupedEmitter::GroupedEmitter(kernel::GroupedMatmulOp op,
   if (!microKernel)
     microKernel = findMicroKernel({DType::U8, DType::I8, DType::I32}, target,
                                   /*shortSteps=*/1);
+  // Where all loads come first, those of two steps would not fit.
+  if (microKernel->tile.rowRegisters != 0) {
+    turnDepth = op.getStepDepth();
+    span = op.getGroup();
+  }
   // A strip has an eighth of the registers, in a power of two of panels.
   int64_t panels = std::min(op.getWeights().getType().getDimSize(0),
                             target.vectorRegisters / 8 * lanes / kPanelWidth);
@@ -181,7 +187,7 @@ Values GroupedEmitter::addTurn(const Tile &tile, Index group, Index first,
   bool isNibbles = op.getBits() == 4;
   Values packed;
   prefetch(tile, group * op.getGroup() + first);
-  for (int64_t k = 0; k < kTurnDepth; k += kColumnBytes) {
+  for (int64_t k = 0; k < turnDepth; k += kColumnBytes) {
     if (k % op.getStepDepth() == 0)
       packed = llvm::map_to_vector(tile.weights, [&](Address start) {
         return loadWeights(start, group * op.getGroup() + first + k);
@@ -220,7 +226,7 @@ Values GroupedEmitter::addTurn(const Tile &tile, Index group, Index first,
 Values GroupedEmitter::addSpan(const Tile &tile, Index group, Index first,
                                Values sums) {
   auto addTurns = [&](int64_t begin, const Values &initial) {
-    return b.fold(begin, span, kTurnDepth, initial,
+    return b.fold(begin, span, turnDepth, initial,
                   [&](Index depth, ValueRange earlier) {
                     return addTurn(tile, group, first + depth, earlier);
                   });
@@ -228,7 +234,7 @@ Values GroupedEmitter::addSpan(const Tile &tile, Index group, Index first,
   if (microKernel->shortSteps == 0)
     return addTurns(0, sums);
   Values pairs =
-      addTurns(kTurnDepth, addTurn(tile, group, first, Values(sums.size())));
+      addTurns(turnDepth, addTurn(tile, group, first, Values(sums.size())));
   for (auto [sum, narrow] : llvm::zip_equal(sums, pairs))
     sum = dots::addInOrder(b, sum, dots::widenPairsOnX86(b, narrow));
   return sums;
@@ -240,11 +246,11 @@ void GroupedEmitter::prefetch(const Tile &tile, Index depth) {
   int64_t unit = kStepBytes / op.getStepDepth();
   if (tile.height > 1) {
     int64_t pace = unit * vectors * lanes / kPanelWidth / kPrefetchingTiles;
-    return b.prefetch(tile.ahead + depth * pace, kTurnDepth * pace, Cache::L2);
+    return b.prefetch(tile.ahead + depth * pace, turnDepth * pace, Cache::L2);
   }
   for (int64_t vector = 0; vector < vectors; vector += kPanelWidth / lanes)
     b.prefetch(tile.weights[vector] + depth * unit + kPrefetchBytes,
-               kTurnDepth * unit, Cache::L1);
+               turnDepth * unit, Cache::L1);
 }
 
 /// Returns the sums of one group as floats, before the weights' scales.

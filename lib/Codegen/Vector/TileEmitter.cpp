@@ -199,8 +199,10 @@ Values TileEmitter::multiply(const Strip &strip, const Tile &tile,
                              ArrayRef<Point> starts) {
   int64_t stepDepth = tiling.getStepDepth();
   int64_t run = tiling.getDepthRun();
-  bool isTallestWindow = int64_t(starts.size()) == tiling.getRows() &&
-                         strip.depth.loops.size() > 1;
+  // Where all loads come first, those of several steps would not fit.
+  bool unrollsWindow = int64_t(starts.size()) == tiling.getRows() &&
+                       strip.depth.loops.size() > 1 &&
+                       microKernel.tile.rowRegisters == 0;
   int64_t together = std::max<int64_t>(microKernel.shortSteps, 1);
   auto multiplyAt = [&](Index offset, Index step, Lanes used, ValueRange sums) {
     if (starts.size() == 1 && tiling.getRowPrefetch() != 0)
@@ -231,7 +233,7 @@ Values TileEmitter::multiply(const Strip &strip, const Tile &tile,
           return takeStep(turn * pitch, earlier);
         };
         int64_t count = end.getConstant().value_or(INT64_MAX);
-        if (isTallestWindow && loops.size() == 1 && count <= kMaxUnrolledSteps)
+        if (unrollsWindow && loops.size() == 1 && count <= kMaxUnrolledSteps)
           for (int64_t turn : llvm::seq(count / pitch))
             totals = takeTurn(b.index(turn), totals);
         else
