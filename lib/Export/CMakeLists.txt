@@ -1,3 +1,6 @@
+latebind_embed(${CMAKE_CURRENT_SOURCE_DIR}/Module.mjs)
+add_custom_target(LatebindExportIncGen DEPENDS Module.mjs.inc)
+
 latebind_library(LatebindExport
   BufferSize.cpp
   CApi.cpp
@@ -14,9 +17,12 @@ latebind_library(LatebindExport
   Parts.cpp
   Stubs.cpp
   TypedFunctions.cpp
+  WebAssembly.cpp
+  WebAssemblyAddresses.cpp
   Weights.cpp
 
   DEPENDS
+  LatebindExportIncGen
   LatebindRuntimeIncGen
 
   LINK_LIBS
@@ -25,4 +31,5 @@ latebind_library(LatebindExport
   LatebindSupport
 )
 target_include_directories(LatebindExport SYSTEM PRIVATE
+  ${CMAKE_CURRENT_BINARY_DIR}
   ${PROJECT_BINARY_DIR}/lib/Runtime)

@@ -1,6 +1,7 @@
 //===- Export.cpp - Writes a model as a library and a header --------------===//
 
 #include "Steps.h"
+#include "WebAssembly.h"
 #include "latebind/Support/OutputFiles.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -31,6 +32,8 @@ Expected<LibraryFiles> LibraryFiles::get(StringRef path) {
                      (directory + name + ".h").str()};
   if (path.ends_with(".dll"))
     files.companion = (directory + name + ".lib").str();
+  if (path.ends_with(".wasm"))
+    files.companion = (directory + name + ".mjs").str();
   return files;
 }
 
@@ -191,6 +194,8 @@ static Error addLibrary(OutputFiles::Writer write, const CpuTarget &target,
     return object.takeError();
   if (files.kind == LibraryKind::Static)
     return writeStaticLibrary(*object, target, files, outputs);
+  if (target.triple.isWasm())
+    return linkWebAssembly(*object, target, files, outputs);
   return writeSharedLibrary(*object, target, files, outputs);
 }
 
@@ -206,6 +211,12 @@ Error latebind::writeLibrary(Module &module, const Weights &weights,
         return Error::success();
       }))
     return error;
+  if (files.kind == LibraryKind::Shared &&
+      variants.front().target.triple.isWasm())
+    if (Error error = outputs.write(files.companion, [&](raw_ostream &os) {
+          return writeEsModule(interface, files, os);
+        }))
+      return error;
   auto write = [&](raw_pwrite_stream &os) {
     return writeObject(module, weights, interface, variants, files, os);
   };

@@ -1,13 +1,17 @@
 //===- MachineCode.cpp - Runs LLVM's optimizer and back end ---------------===//
 
 #include "Steps.h"
+#include "WebAssembly.h"
 
 #include "llvm/Analysis/RuntimeLibcallInfo.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
+#include "llvm/Analysis/VectorUtils.h"
 #include "llvm/CodeGen/MachineModuleInfo.h"
 #include "llvm/CodeGen/Passes.h"
 #include "llvm/CodeGen/TargetPassConfig.h"
 #include "llvm/IR/Constants.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Intrinsics.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/Module.h"
@@ -157,6 +161,29 @@ static void useRintToRound(Module &module, const CpuTarget &target) {
   }
 }
 
+/// LLVM 22 crashes if it has to make an integer of a comparison of 32 or 64
+/// lanes for WebAssembly, as it does for the mask of a load.
+static void splitWideComparisons(Function &function) {
+  constexpr unsigned kMaxLanes = 16;
+  for (Instruction &op : make_early_inc_range(instructions(function))) {
+    auto *type = dyn_cast<FixedVectorType>(op.getType());
+    unsigned lanes = type && isa<CmpInst>(op) ? type->getNumElements() : 0;
+    if (lanes != 32 && lanes != 64)
+      continue;
+    IRBuilder<> builder(&op);
+    SmallVector<Value *> pieces;
+    for (unsigned first = 0; first < lanes; first += kMaxLanes) {
+      SmallVector<int> taken = createSequentialMask(first, kMaxLanes, 0);
+      Value *lhs = builder.CreateShuffleVector(op.getOperand(0), taken);
+      Value *rhs = builder.CreateShuffleVector(op.getOperand(1), taken);
+      pieces.push_back(
+          builder.CreateCmp(cast<CmpInst>(op).getPredicate(), lhs, rhs));
+    }
+    op.replaceAllUsesWith(concatenateVectors(builder, pieces));
+    op.eraseFromParent();
+  }
+}
+
 /// Adds the back end to `passes`, as `TargetMachine::addPassesToEmitFile` does,
 /// which has no way to leave out a pass. Returns false if it cannot.
 static bool addBackEnd(legacy::PassManager &passes, TargetMachine &machine,
@@ -196,6 +223,10 @@ Error latebind::writeMachineCode(Module &module, const CpuTarget &target,
     return machine.takeError();
   storeArraysAsBytes(module);
   useRintToRound(module, target);
+  if (target.triple.isWasm()) {
+    for_each(module, splitWideComparisons);
+    shareAddresses(module);
+  }
   // A large frame must not step over the guard page into the host's memory.
   // Windows has probes of its own, and a 32-bit target has no such page.
   if (target.triple.isArch64Bit() && !target.triple.isOSWindows())

@@ -21,7 +21,7 @@ static constexpr Platform kPlatforms[] = {
   {"aarch64-linux-android",  "android",       "generic",   ".so",    "ld.lld",                 "lld-22",                kAArch64},
   {"arm64-apple-macos",      "macos",         "apple-m1",  ".dylib", "ld.lld",                 "lld-22",                kNear},
   {"x86_64-w64-windows-gnu", "windows",       "x86-64",    ".dll",   "x86_64-w64-mingw32-gcc", "gcc-mingw-w64-x86-64",  kNear},
-  {"wasm32-wasip1",          "wasi",          "generic",   ".wasm",  "clang",                  "clang-22",              kNear},
+  {"wasm32-wasip1",          "wasi",          "generic",   ".wasm",  "ld.lld",                 "lld-22",                kNear},
   {"thumbv7em-none-eabihf",  "cortex-m",      "cortex-m4", "",       "",                       "",                      kNear},
 };
 // clang-format on
