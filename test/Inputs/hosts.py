@@ -161,12 +161,21 @@ HOSTS = {
     ),
     "cortex-m4": cortex_m("cortex-m4", "mps2-an386", "0x21000000"),
     "cortex-m7-small": cortex_m("cortex-m7", "mps2-an500", "0x60000000", "--small"),
+    "wasi": Host(
+        "--target=wasm32-wasip1",
+        "clang --target=wasm32-wasi -Wl,--stack-first,-z,stack-size=131072",
+        "node --no-warnings {inputs}/wasi.mjs",
+        library="libmodel.a",
+        libraries="",
+        suffix=".wasm",
+    ),
 }
 # `scripts/test --all` runs the execution tests and some random programs in these.
 OTHER_SYSTEMS = [
     "musl",
     "windows",
     "cortex-m4",
+    "wasi",
 ]
 
 
