@@ -79,29 +79,34 @@ def forget_import(row: Row) -> None:
     (row.model_folder / "latebind.mlir").unlink(missing_ok=True)
 
 
-def compile_row(row: Row, *, static: bool) -> Path:
-    """Returns Latebind's library. The rows of one model share the one with dynamic dims."""
+def compile_to(row: Row, library: Path, *more_flags: str) -> Path:
+    """Compiles the row's model at the row's precision, unless `library` is current."""
     source = row.model_folder / "latebind.mlir"
     if not source.exists():
         original = row.source if row.is_built_in else row.model
         _run(LATEBIND, "import", original, *row.flags, "-o", source)
     weights = source.with_suffix(".safetensors")
     flags: list[str | Path] = ["--weights", weights] if weights.exists() else []
-    library = OUTPUT / "dynamic" / f"lib{row.model_folder.name}.so"
     compiler: list[str | Path] = [COMPILER]
     if row.precision != "f32":
-        compiler, library = [LATEBIND, "compile"], library.with_stem(f"lib{row.name}")
+        compiler = [LATEBIND, "compile"]
         flags += ["--precision", row.precision]
         flags += ["--calibrate", row.calibration] if row.calibration.exists() else []
-    if static:
-        library = OUTPUT / "static" / f"lib{row.name}.so"
-        for name, shape in json.loads(row.facts.read_text())["shapes"].items():
-            flags += ["--input", f"{name}={','.join(map(str, shape))}"]
     if is_stale(library, source):
         start = time.perf_counter()
-        _run(*compiler, source, *flags, "-o", library)
+        _run(*compiler, source, *flags, *more_flags, "-o", library)
         library.with_suffix(".seconds").write_text(str(time.perf_counter() - start))
     return library
+
+
+def compile_row(row: Row, *, static: bool) -> Path:
+    """Returns Latebind's library for this CPU."""
+    if not static:
+        return compile_to(row, OUTPUT / "dynamic" / f"lib{row.library_name}.so")
+    flags = []
+    for name, shape in json.loads(row.facts.read_text())["shapes"].items():
+        flags += ["--input", f"{name}={','.join(map(str, shape))}"]
+    return compile_to(row, OUTPUT / "static" / f"lib{row.name}.so", *flags)
 
 
 def float_size(row: Row) -> int:

@@ -49,6 +49,11 @@ class Row:
         return CACHE / "models" / _name_after(self.flags, Path(self.model))
 
     @property
+    def library_name(self) -> str:
+        """The float rows of one model share the library that has dynamic dims."""
+        return self.model_folder.name if self.precision == "f32" else self.name
+
+    @property
     def source(self) -> Path:
         """The SavedModel or Keras file that the peers start from."""
         return next(self.model_folder.glob("model*"))

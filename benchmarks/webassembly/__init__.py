@@ -1,0 +1,1 @@
+"""Times models as WebAssembly under Node, beside the same models as native code."""
