@@ -4,6 +4,7 @@
 # RUN: ln -sf %root/examples . && %python %s %root/docs/tools.md %root/docs/profiling.md
 # RUN: ln -sf %root/include . && %python %s %root/docs/training.md
 # RUN: %python %s %root/docs/microcontrollers.md
+# RUN: %python %s %root/docs/webassembly.md
 """Runs the commands on a page, on the sources above them.
 
 The lines shown below a command must be among those that it prints, in order. A block that
@@ -22,6 +23,7 @@ SOURCES = {
     "cpp": "main.cpp",
     "cmake": "CMakeLists.txt",
     "python": "model.py",
+    "js": "main.mjs",
 }
 os.environ["PATH"] = f"{Path(sys.executable).parent}:{os.environ['PATH']}"
 
