@@ -36,6 +36,8 @@ struct MicroKernel {
     int64_t spareRegisters;
     /// The registers that each row needs besides its sums.
     int64_t rowRegisters = 0;
+    /// How many vectors a long epilogue takes at once.
+    int64_t epilogueChains = 2;
   };
 
   /// How weights may be laid out.

@@ -53,8 +53,10 @@ static constexpr MicroKernel::TileLimits kTwoStepTile = {
 /// For WebAssembly. V8 does all the loads of a step first, so every row holds
 /// its left element. It keeps one register for itself, and one takes a product.
 static constexpr MicroKernel::TileLimits kLoadsFirstTile = {
-    /*minRows=*/2,      /*maxRows=*/6,        /*maxVectors=*/4,
-    /*sumsInFlight=*/6, /*spareRegisters=*/2, /*rowRegisters=*/1};
+    /*minRows=*/2, /*maxRows=*/6, /*maxVectors=*/4,
+    /*sumsInFlight=*/6, /*spareRegisters=*/2, /*rowRegisters=*/1,
+    // Without FMA, a polynomial is a chain of twice the length.
+    /*epilogueChains=*/4};
 
 static constexpr MicroKernel::Packing kPanels = {/*portablePanelBytes=*/64,
                                                  /*hasDepthLanes=*/true};

@@ -352,9 +352,9 @@ void TileEmitter::emit(const Strip &strip, const Tile &tile,
   b.branch(staysInRegisters, /*ifTrue=*/{}, [&] {
     b.loop(0, tile.height, 1, [&](Index row) {
       Point start = rows.at(strip.start, tile.row + row);
-      // A long epilogue is a chain, so two registers take turns at its steps.
-      int64_t step =
-          !hasSmallEpilogue && columns % (2 * lanes) == 0 ? 2 * lanes : lanes;
+      // A long epilogue is a chain, so several registers take turns at it.
+      int64_t chains = hasSmallEpilogue ? 1 : microKernel.tile.epilogueChains;
+      int64_t step = std::gcd(columns, chains * lanes);
       b.vectorLoop(strip.columns, step, [&](Index column, Lanes used) {
         Value sum =
             b.load(spill + row * columns + column, /*stride=*/1, {step});
