@@ -14,6 +14,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+// NOLINTBEGIN(readability-identifier-naming): these are names of the C API.
+
 /// Returns the name that safetensors has for a dtype, and sets its size.
 static inline const char *latebind_detail_dtype(int32_t dtype, size_t *size) {
   switch (dtype) {
@@ -95,6 +97,12 @@ static inline bool latebind_detail_write_data(const latebind_model *model,
   return is_written;
 }
 
+/// On Windows, `rename` does not replace a file.
+static inline bool latebind_detail_replace(const char *from, const char *to) {
+  return !rename(from, to) ||
+         (errno == EEXIST && !remove(to) && !rename(from, to));
+}
+
 /// Writes every variable of `instance` that is not frozen to a safetensors
 /// file, which the compiler takes as `--trained`. `model` is what
 /// `NAME_describe` returns, and `instance` is a `NAME_instance`.
@@ -116,7 +124,8 @@ static inline int latebind_save_variables(const latebind_model *model,
                                           &model->variables[i].tensor, file);
   if (file) {
     is_saved = is_saved && !ferror(file);
-    is_saved = !fclose(file) && is_saved && !rename(partial, path);
+    is_saved =
+        !fclose(file) && is_saved && latebind_detail_replace(partial, path);
     if (!is_saved) {
       int cause = errno;
       remove(partial);
@@ -126,5 +135,7 @@ static inline int latebind_save_variables(const latebind_model *model,
   free(partial);
   return is_saved ? 0 : -1;
 }
+
+// NOLINTEND(readability-identifier-naming)
 
 #endif // LATEBIND_SAVEVARIABLES_H

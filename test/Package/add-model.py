@@ -49,18 +49,19 @@ check(1)
 os.replace("old", source / "weights.safetensors")
 check(10)
 
-model = source / "digits.mlir"
-model.write_text(model.read_text().replace("late.argmax %logits", "late.argmin %logits"))
-check(0)
-
 TRAINING = "TRAIN LOSS mse OPTIMIZER sgd,momentum=0.9 LEARNING_RATE 0.1 TRAIN_VARIABLES output/b"
 write_project(f"MODEL digits.mlir TRAINED weights.safetensors {TRAINING}")
 with (source / "main.c").open("a") as main:
     main.write("#include <latebind/SaveVariables.h>\n")
-run("cmake", "--build", build, "--target", "digits")
+check(10)
 header = (build / "digits.latebind/digits.h").read_text()
 assert "digits_train(" in header and "optimizer/output/biases/momentum" in header
 assert "optimizer/hidden" not in header
+
+write_project(MODEL)
+model = source / "digits.mlir"
+model.write_text(model.read_text().replace("late.argmax %logits", "late.argmin %logits"))
+check(0)
 
 write_project(f"{MODEL} SHARED KEEP_VARIABLES INPUTS pixels=n,64")
 check(0)
