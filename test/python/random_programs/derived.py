@@ -55,6 +55,8 @@ class NudgedProgram(Program):
     @classmethod
     def from_program(cls, program):
         def widen(text):
+            if text.startswith("tf.one_hot"):
+                return f"tf.cast({text}, tf.float64)"
             return text.replace("float32", "float64")
 
         inputs = {name: (widen(dtype), dims) for name, (dtype, dims) in program.inputs.items()}
