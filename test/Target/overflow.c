@@ -5,6 +5,8 @@
 // DEFINE: %{host} = cortex-m4
 // DEFINE: %{run} = %python %root/test/Inputs/hosts.py %{host} %S/Inputs/sizes.mlir %s
 // RUN: %{run} | FileCheck %s
+// REDEFINE: %{host} = wasi
+// RUN: %{run} | FileCheck %s
 
 #include "../Runtime/Inputs/require.h"
 #include "sizes.h"

@@ -177,8 +177,12 @@ std::optional<Extent> Bounder::derive(Value size) {
   return TypeSwitch<Operation *, std::optional<Extent>>(op)
       .Case([&](arith::AddIOp) { return *x + *y; })
       .Case([&](arith::SubIOp) { return *x + -*y; })
-      .Case<arith::MulIOp, arith::MulUIExtendedOp>(
-          [&](auto) { return *x * *y; })
+      .Case([&](arith::MulIOp) { return *x * *y; })
+      // These two count bytes, and round them to an alignment.
+      .Case([&](arith::MulUIExtendedOp) {
+        return Extent{{}, x->above * y->above};
+      })
+      .Case([&](arith::AndIOp) { return Extent{{}, x->above}; })
       .Case<arith::MinSIOp, arith::MinUIOp>([&](auto) { return x->min(*y); })
       .Case<arith::MaxSIOp, arith::MaxUIOp>(
           [&](auto) { return -(-*x).min(-*y); })
@@ -188,9 +192,6 @@ std::optional<Extent> Bounder::derive(Value size) {
         return constant.value_or(0) ? x->divide(*constant) : x->join(-*x);
       })
       .Case<arith::RemSIOp, arith::RemUIOp>([&](auto) { return y->join(-*y); })
-      .Case([&](arith::AndIOp) {
-        return x->below.terms.empty() ? x : std::nullopt;
-      })
       .Default([](Operation *) { return std::nullopt; });
 }
 

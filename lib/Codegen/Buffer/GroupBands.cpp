@@ -302,14 +302,14 @@ static void wrapChain(const Chain &chain, Value threads,
     return b.index(b.createOrFold<memref::DimOp>(buffer, dim));
   };
   BandSizes sizes(schedule, getSize, target);
-  // With no cache to fill, the lowest band is best: it takes the least memory.
-  int64_t cache = isMicrocontroller(target) ? 0 : target.l2Bytes;
-  Index room = max(b.index(cache) - sizes.fixedBytes, 0);
+  Index room = max(b.index(target.l2Bytes) - sizes.fixedBytes, 0);
   Index fitting =
       room / max(sizes.rowBytes * schedule.granule, 1) * schedule.granule;
   Value result = schedule.stages.back().form.accesses.back().operand->get();
   Index all = schedule.roundUp(max(getSize(result, 1, 1), 1)) + schedule.runUp;
-  Index height = min(max(fitting, sizes.leastHeight), all);
+  Index height = isMicrocontroller(target)
+                     ? sizes.leastHeight
+                     : min(max(fitting, sizes.leastHeight), all);
 
   auto bands = kernel::BandsOp::create(b, height.value);
   Block *body = &bands.getRegion().emplaceBlock();
