@@ -77,8 +77,7 @@ static Value narrowFilter(ImplicitLocOpBuilder &b, Value filter) {
   for (size_t first = 0; first < bytes.size(); first += sizeof(float)) {
     float weight;
     std::memcpy(&weight, &bytes[first], sizeof weight);
-    if (!(weight >= INT8_MIN && weight <= INT8_MAX) ||
-        weight != std::trunc(weight))
+    if (weight < INT8_MIN || weight > INT8_MAX || weight != std::trunc(weight))
       return nullptr;
     levels.push_back(int8_t(weight));
   }

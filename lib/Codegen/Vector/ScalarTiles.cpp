@@ -12,7 +12,6 @@ using namespace mlir;
 using namespace latebind;
 using Values = KernelBuilder::Values;
 
-static constexpr unsigned kLhs = TileEmitter::kLhs, kRhs = TileEmitter::kRhs;
 /// The most ops that a tile's copies of the epilogue may come to. Beyond that,
 /// its sums go through the stack to one copy.
 static constexpr size_t kMaxEpilogueOps = 160, kMaxSmallEpilogueOps = 56;
@@ -33,6 +32,8 @@ public:
   void emitRows(const Point &origin, Interval range);
 
 private:
+  static constexpr unsigned kLhs = TileEmitter::kLhs, kRhs = TileEmitter::kRhs;
+
   Values multiply(ArrayRef<Address> lhs, ArrayRef<Address> rhs);
   void finish(ArrayRef<Point> starts, Index count, Index column,
               ValueRange sums);

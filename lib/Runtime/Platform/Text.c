@@ -110,10 +110,6 @@ int vsnprintf(char *to, size_t room, const char *format, va_list arguments) {
     case 'd':
       put_signed(&out, va_arg(arguments, int));
       break;
-    case 'z': // %zu
-      ++format;
-      put_unsigned(&out, va_arg(arguments, size_t));
-      break;
     case 'l': // %lld or %llu
       format += 2;
       if (*format == 'd')

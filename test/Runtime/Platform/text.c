@@ -30,7 +30,7 @@ static void compare(size_t room, const char *format, ...) {
 }
 
 int main(void) {
-  compare(sizeof own, "%s '%c' %d %zu", "text", 'c', INT_MIN, (size_t)7);
+  compare(sizeof own, "%s '%c' %d", "text", 'c', INT_MIN);
   compare(sizeof own, "%lld %llu %lld", LLONG_MIN, ULLONG_MAX, 0LL);
   compare(4, "%s", "cut short");
   compare(sizeof own, "%.*g %.*g", 6, -INFINITY, 6, NAN);
