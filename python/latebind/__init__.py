@@ -2,6 +2,7 @@
 
 from . import (
     compat as compat,
+    bitwise as bitwise,
     debugging as debugging,
     dtypes as dtypes,
     errors as errors,

@@ -229,7 +229,7 @@ void late::addElementwiseLowerings(Lowerings &lowerings) {
   addMap<MaximumOp>(lowerings, extreme<Comparison::Greater>);
   addMap<AndOp>(lowerings, logical<arith::AndIOp>);
   addMap<OrOp>(lowerings, logical<arith::OrIOp>);
-  addMap<BitwiseAndOp>(lowerings, logical<arith::AndIOp>);
+  addMap<BitwiseAndOp>(lowerings, oneOp<arith::AndIOp>);
   addMap<SelectOp>(lowerings, choose);
 
   lowerings.add<ExpOp>(lowerExp);

@@ -53,6 +53,9 @@ BINARY = [
     "greater_equal",
     "logical_and",
     "logical_or",
+    "bitwise.bitwise_and",
+    "bitwise.bitwise_xor",
+    "bitwise.right_shift",
 ]
 NARROW_DTYPES = [*HALVES, "int8", "int16", "uint8", "uint16", "uint32", "uint64"]
 DTYPES = ["float32"] * 6 + ["float64", "int32", "int32", "int64", "bool", *NARROW_DTYPES]

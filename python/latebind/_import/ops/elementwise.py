@@ -8,9 +8,8 @@ from typing import Any
 import numpy as np
 
 from ..._core import dtypes
-from ..._core.emit import emit
 from ..._core.tensor import Tensor
-from ..._ops import arithmetic, complex as complex_ops, logic, reductions
+from ..._ops import arithmetic, bitwise, complex as complex_ops, logic, reductions
 from ..nodes import Node
 from ..values import Value
 from .table import same_as, translates
@@ -78,6 +77,12 @@ same_as(
         "IsNan": logic.is_nan,
         "Less": logic.less,
         "LessEqual": logic.less_equal,
+        "BitwiseAnd": bitwise.bitwise_and,
+        "BitwiseOr": bitwise.bitwise_or,
+        "BitwiseXor": bitwise.bitwise_xor,
+        "Invert": bitwise.invert,
+        "LeftShift": bitwise.left_shift,
+        "RightShift": bitwise.right_shift,
         "LogicalAnd": logic.logical_and,
         "LogicalNot": logic.logical_not,
         "LogicalOr": logic.logical_or,
@@ -120,22 +125,6 @@ def _bucketize(node: Node, x: Tensor) -> Tensor:
     kind = x.dtype if x.dtype.is_floating else dtypes.float32
     is_below = arithmetic.cast(x, kind)[..., None] < np.array(node["boundaries"], kind.numpy)
     return reductions.reduce_sum(arithmetic.cast(~is_below, dtypes.int32), -1)
-
-
-@translates("BitwiseAnd", "BitwiseOr", "BitwiseXor")
-def _combine_bits(node: Node, x: Tensor, y: Tensor) -> Tensor:
-    return emit(f"bitwise_{node.op.removeprefix('Bitwise').lower()}", x, y)
-
-
-@translates("Invert")
-def _invert(node: Node, x: Tensor) -> Any:
-    return np.array(-1).astype(x.dtype.numpy) - x
-
-
-@translates("LeftShift", "RightShift")
-def _shift(node: Node, x: Tensor, amounts: Tensor) -> Tensor:
-    amounts = arithmetic.clip_by_value(amounts, 0, 8 * x.dtype.size - 1)
-    return emit("shift_left" if node.op == "LeftShift" else "shift_right", x, amounts)
 
 
 def _rising(x: Tensor) -> tuple[Tensor, list[Tensor]]:
