@@ -76,6 +76,11 @@ class Host:
         else:
             command = [*expand(self.emulator), program, *arguments]
         environment = os.environ | SANITIZERS | WINE
+        if self.emulator == "wine":
+            # A server takes half a second to start and stop, so have it wait for the next program.
+            # This fails, and does nothing, if one is running.
+            quiet = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.DEVNULL)
+            subprocess.run(["wineserver", "-p3"], env=environment, **quiet)
         result = subprocess.run(
             command, stderr=subprocess.PIPE, env=environment, timeout=600, **options
         )
