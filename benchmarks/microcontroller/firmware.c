@@ -6,7 +6,13 @@
 
 #include "call.h"
 
-enum { Open = 0x01, Write = 0x05, Read = 0x06, Exit = 0x20 };
+enum {
+  Open = 0x01,
+  Write = 0x05,
+  Read = 0x06,
+  Exit = 0x20,
+  Normally = 0x20026
+};
 enum { Paint = 0x5AC3E187, PaintedWords = 1 << 18 };
 
 /// A timer of the MPS2 boards. It counts down at 25 MHz.
@@ -17,8 +23,8 @@ static volatile struct {
 static char buffer[BUFFER_BYTES];
 static _Alignas(8) char tensors[TENSOR_BYTES];
 
-static uint32_t ask_emulator(uint32_t request, uint32_t first, uint32_t second,
-                             uint32_t third) {
+static uint32_t askEmulator(uint32_t request, uint32_t first, uint32_t second,
+                            uint32_t third) {
   uint32_t arguments[] = {first, second, third};
   register uint32_t result __asm__("r0") = request;
   register uint32_t *list __asm__("r1") = arguments;
@@ -29,8 +35,8 @@ static uint32_t ask_emulator(uint32_t request, uint32_t first, uint32_t second,
 void _start(void) {
   static const char name[] = "tensors.bin";
   enum { Update = 3 };
-  uint32_t file = ask_emulator(Open, (uint32_t)name, Update, sizeof name - 1);
-  ask_emulator(Read, file, (uint32_t)tensors, sizeof tensors);
+  uint32_t file = askEmulator(Open, (uint32_t)name, Update, sizeof name - 1);
+  askEmulator(Read, file, (uint32_t)tensors, sizeof tensors);
 
   volatile uint32_t *top;
   __asm__ volatile("mov %0, sp" : "=r"(top));
@@ -49,8 +55,8 @@ void _start(void) {
     ++deepest;
 
   uint32_t figures[] = {0x20400000 - (uint32_t)deepest, ticks};
-  file = ask_emulator(Open, (uint32_t)name, Update, sizeof name - 1);
-  ask_emulator(Write, file, (uint32_t)tensors, sizeof tensors);
-  ask_emulator(Write, file, (uint32_t)figures, sizeof figures);
-  ask_emulator(Exit, /*normally=*/0x20026, status, 0);
+  file = askEmulator(Open, (uint32_t)name, Update, sizeof name - 1);
+  askEmulator(Write, file, (uint32_t)tensors, sizeof tensors);
+  askEmulator(Write, file, (uint32_t)figures, sizeof figures);
+  askEmulator(Exit, Normally, status, 0);
 }

@@ -49,10 +49,11 @@ def write_model(row: Row) -> None:
 def write_batches(row: Row) -> None:
     model, random = keras.saving.load_model(row.model_file), np.random.default_rng(0)
     shape = BATCHES, row.batch, *model.inputs[0].shape[1:]
-    if model.inputs[0].dtype == "int32":
-        x = random.integers(WORDS, size=shape, dtype=np.int32)
-    else:
-        x = random.standard_normal(shape, np.float32)
+    x = (
+        random.integers(WORDS, size=shape, dtype=np.int32)
+        if model.inputs[0].dtype == "int32"
+        else random.standard_normal(shape, np.float32)
+    )
     y = random.integers(CLASSES, size=shape[:2], dtype=np.int32)
     losses = []
     # Steps on one batch lower its loss, by enough to show a wrong gradient.

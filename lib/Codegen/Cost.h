@@ -1,4 +1,4 @@
-//===- Cost.h - How long an elementwise body takes --------------*- C++ -*-===//
+//===- Cost.h - What a kernel spends its time on ----------------*- C++ -*-===//
 
 #ifndef LATEBIND_LIB_CODEGEN_COST_H
 #define LATEBIND_LIB_CODEGEN_COST_H
@@ -6,6 +6,12 @@
 #include "mlir/IR/Block.h"
 
 namespace latebind {
+
+/// How far ahead weights are fetched, to cover the latency of memory.
+constexpr int64_t kPrefetchBytes = 2048;
+/// With this many rows a thread can read all the weights without waiting. It
+/// then keeps to rows that it wrote itself, and that are in its own cache.
+constexpr int64_t kAmpleRows = 32;
 
 /// Returns the rough time that the ops of a scalar `body` take for one vector,
 /// where an addition takes 1.

@@ -16,13 +16,12 @@
 
 using namespace latebind;
 using namespace llvm;
-using namespace llvm::orc;
 
-static SymbolMap getRuntimeSymbols(LLJIT &jit) {
+static orc::SymbolMap getRuntimeSymbols(orc::LLJIT &jit) {
 #define SYMBOL(name)                                                           \
   {                                                                            \
     jit.mangleAndIntern(#name), {                                              \
-      ExecutorAddr::fromPtr(&(name)), JITSymbolFlags::Exported                 \
+      orc::ExecutorAddr::fromPtr(&(name)), JITSymbolFlags::Exported            \
     }                                                                          \
   }
   return {SYMBOL(latebind_rt_api),
@@ -45,12 +44,14 @@ static SymbolMap getRuntimeSymbols(LLJIT &jit) {
 }
 
 /// The linker is never destroyed, since a model may outlive static objects.
-static LLJIT &getLinker() {
-  static LLJIT *linker = [] {
-    std::unique_ptr<LLJIT> jit = cantFail(
-        LLJITBuilder().setPlatformSetUp(setUpInactivePlatform).create());
+static orc::LLJIT &getLinker() {
+  static orc::LLJIT *linker = [] {
+    std::unique_ptr<orc::LLJIT> jit =
+        cantFail(orc::LLJITBuilder()
+                     .setPlatformSetUp(orc::setUpInactivePlatform)
+                     .create());
     cantFail(jit->getMainJITDylib().define(
-        absoluteSymbols(getRuntimeSymbols(*jit))));
+        orc::absoluteSymbols(getRuntimeSymbols(*jit))));
     return jit.release();
   }();
   return *linker;
@@ -59,17 +60,19 @@ static LLJIT &getLinker() {
 static Expected<std::shared_ptr<const latebind_model>>
 link(std::unique_ptr<MemoryBuffer> object) {
   static std::atomic<uint64_t> count;
-  LLJIT &jit = getLinker();
-  Expected<JITDylib &> created = jit.createJITDylib(std::to_string(count++));
+  orc::LLJIT &jit = getLinker();
+  Expected<orc::JITDylib &> created =
+      jit.createJITDylib(std::to_string(count++));
   if (!created)
     return created.takeError();
-  std::shared_ptr<JITDylib> library(&*created, [&jit](JITDylib *unused) {
-    consumeError(jit.getExecutionSession().removeJITDylib(*unused));
-  });
+  std::shared_ptr<orc::JITDylib> library(
+      &*created, [&jit](orc::JITDylib *unused) {
+        consumeError(jit.getExecutionSession().removeJITDylib(*unused));
+      });
   library->addToLinkOrder(jit.getMainJITDylib());
   if (Error error = jit.addObjectFile(*library, std::move(object)))
     return error;
-  Expected<ExecutorAddr> model = jit.lookup(*library, "latebind_rt_model");
+  Expected<orc::ExecutorAddr> model = jit.lookup(*library, "latebind_rt_model");
   if (!model)
     return model.takeError();
   return std::shared_ptr<const latebind_model>(

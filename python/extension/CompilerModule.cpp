@@ -164,7 +164,7 @@ NB_MODULE(_compiler, module) {
   nb::enum_<Precision> precisions(module, "Precision");
   for (Precision precision : {Precision::F32, Precision::F16, Precision::BF16,
                               Precision::Int8, Precision::Int4})
-    precisions.value(getName(precision).data(), precision);
+    precisions.value(getName(precision).str().c_str(), precision);
 
   nb::enum_<Sanitizer>(module, "Sanitizer")
       .value("none", Sanitizer::None)

@@ -1,8 +1,8 @@
 """TensorFlow 2's names, run as compiled code, with `export`, `compile` and `load` besides."""
 
 from . import (
-    compat as compat,
     bitwise as bitwise,
+    compat as compat,
     debugging as debugging,
     dtypes as dtypes,
     errors as errors,

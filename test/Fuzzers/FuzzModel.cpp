@@ -48,7 +48,8 @@ static void lower(ModuleOp module, StringRef text) {
 
   PassManager lowering(module->getName());
   lowering.addPass(late::createMaterializeVariablesPass());
-  buildLinalgPipeline(lowering, /*rewrite=*/false);
+  buildLinalgPipeline(lowering, /*rewrite=*/false,
+                      llvm::Triple("x86_64-linux-gnu"));
   (void)lowering.run(module);
 }
 

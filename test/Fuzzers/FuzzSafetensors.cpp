@@ -16,9 +16,9 @@ extern "C" int LLVMFuzzerTestOneInput(const char *data, size_t size) {
   for (const auto &[name, tensor] : *tensors) {
     if (tensor.data.begin() < data || tensor.data.end() > data + size)
       abort();
-    StoredTensor usable = tensor.isHalf() ? tensor.widen() : tensor;
-    if (!usable.getDType())
+    if (!tensor.getDType())
       continue;
+    StoredTensor usable = isHalf(*tensor.getDType()) ? tensor.widen() : tensor;
     double bytes = getByteWidth(*usable.getDType());
     for (int64_t dim : tensor.shape)
       bytes = dim ? bytes * static_cast<double>(dim) : 0;

@@ -72,9 +72,12 @@ static constexpr CpuFeature kAvx512Vnni[] = {CpuFeature::AVX512VNNI},
 static constexpr CpuFeature kDsp[] = {CpuFeature::Dsp};
 static constexpr CpuFeature kSimd128[] = {CpuFeature::Simd128};
 
+// C++17 has no `using enum`.
+// NOLINTBEGIN(readability-identifier-naming)
 static constexpr DType F32 = DType::F32, F64 = DType::F64, F16 = DType::F16,
                        BF16 = DType::BF16, U8 = DType::U8, I8 = DType::I8,
                        I16 = DType::I16, I32 = DType::I32, I64 = DType::I64;
+// NOLINTEND(readability-identifier-naming)
 
 /// The first row that fits is taken, so the faster of two rows comes first,
 /// even if its left operand has to be widened.

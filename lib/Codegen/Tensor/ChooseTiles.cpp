@@ -1,5 +1,6 @@
 //===- ChooseTiles.cpp - Tile sizes from a model of the CPU ---------------===//
 
+#include "../Cost.h"
 #include "../MicroKernels/MicroKernel.h"
 #include "../PassTarget.h"
 #include "PackedLayout.h"
@@ -23,8 +24,6 @@ using namespace mlir;
 using namespace latebind;
 using llvm::divideCeilSigned;
 
-/// Far enough ahead to cover the latency of L3.
-static constexpr int64_t kPrefetchBytes = 2048;
 /// Adding the lanes of two vectors in pairs takes two shuffles and an addition.
 static constexpr int64_t kFoldCost = 3;
 /// Weights that are narrower than a portable panel need a layout of their own

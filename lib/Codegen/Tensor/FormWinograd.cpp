@@ -83,8 +83,8 @@ static std::vector<float> readWeights(kernel::MatmulOp op) {
                    bytes,
                    nullptr}
           .widen();
-  const auto *first = reinterpret_cast<const float *>(wide.data.data());
-  return {first, first + wide.data.size() / sizeof(float)};
+  return {reinterpret_cast<const float *>(wide.data.begin()),
+          reinterpret_cast<const float *>(wide.data.end())};
 }
 
 static bool hasSuitableFilter(kernel::MatmulOp op,

@@ -12,7 +12,7 @@ using namespace latebind;
 using kernel::GroupedMatmulOp;
 
 static constexpr int64_t kWidth = GroupedMatmulOp::kPanelWidth;
-static constexpr int64_t kColumnBytes = GroupedMatmulOp::kColumnBytes;
+static constexpr int64_t kWordBytes = GroupedMatmulOp::kColumnBytes;
 
 static int64_t countPanels(ShapedType matrix) {
   return llvm::divideCeilSigned(matrix.getDimSize(0), kWidth);
@@ -29,13 +29,12 @@ static TypedAttr packWeights(GroupedMatmulOp op, ElementsAttr source) {
   bool isNibbles = op.getBits() == 4;
   return makePacked(source, {countPanels(type), panelBytes}, [&](char *packed) {
     for (int64_t n = 0; n < type.getDimSize(0); ++n, row += rowBytes) {
-      char *column =
-          packed + n / kWidth * panelBytes + n % kWidth * kColumnBytes;
+      char *column = packed + n / kWidth * panelBytes + n % kWidth * kWordBytes;
       for (int64_t k : llvm::seq(depth)) {
-        int64_t word = k / kColumnBytes;
+        int64_t word = k / kWordBytes;
         int level = isNibbles ? row[k / 2] >> k % 2 * 4 & 0xf : row[k] ^ 0x80;
         int64_t step = isNibbles ? word / 2 : word;
-        column[step * kWidth * kColumnBytes + k % kColumnBytes] |=
+        column[step * kWidth * kWordBytes + k % kWordBytes] |=
             char(isNibbles ? level << word % 2 * 4 : level);
       }
     }
@@ -87,6 +86,6 @@ LogicalResult latebind::packGroups(Operation *root, TiedLookups &lookups) {
   });
   for (auto [source, packed, depth] : ofBytes)
     lookups.redirect(source, packed,
-                     {/*columnDim=*/0, kWidth, depth, kColumnBytes, INT8_MIN});
+                     {/*columnDim=*/0, kWidth, depth, kWordBytes, INT8_MIN});
   return failure(result.wasInterrupted());
 }

@@ -10,6 +10,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "../Cost.h"
 #include "../Math/Halves.h"
 #include "../MicroKernels/Dots.h"
 #include "../MicroKernels/MicroKernel.h"
@@ -34,17 +35,13 @@ static constexpr int64_t kStepBytes = kPanelWidth * kColumnBytes;
 static constexpr int64_t kNibbleSpan = 32;
 /// The depth that one turn of the innermost loop usually takes.
 static constexpr int64_t kTurnDepth = 8;
-/// With this many rows each, threads divide the rows and not the weights.
-static constexpr int64_t kAmpleRows = 32;
-/// Far enough ahead to cover the latency of memory.
-static constexpr int64_t kPrefetchBytes = 2048;
 /// This many tiles of a strip prefetch the next one between them.
 static constexpr int64_t kPrefetchingTiles = 4;
 
 namespace {
 
 /// Some rows of a block, by the columns of one strip.
-struct Tile {
+struct GroupedTile {
   Index firstRow;
   int64_t height;
   /// Where the weights and the scales of each vector of columns start.
@@ -64,14 +61,17 @@ private:
   void emitStrip(Index firstRow, Index count, Index strip);
   void finish(Index firstRow, Index height, Index column,
               ArrayRef<Address> ownScales);
-  void multiply(const Tile &tile, Index firstTotal);
-  Values sumGroup(const Tile &tile, Index group);
-  Values addSpan(const Tile &tile, Index group, Index depth, Values sums);
-  Values addTurn(const Tile &tile, Index group, Index depth, Values sums);
-  Values addFloats(const Tile &tile, Index group, Index depth, Values sums);
+  void multiply(const GroupedTile &tile, Index firstTotal);
+  Values sumGroup(const GroupedTile &tile, Index group);
+  Values addSpan(const GroupedTile &tile, Index group, Index depth,
+                 Values sums);
+  Values addTurn(const GroupedTile &tile, Index group, Index depth,
+                 Values sums);
+  Values addFloats(const GroupedTile &tile, Index group, Index depth,
+                   Values sums);
   Value loadWeights(Address start, Index depth);
   Value loadScales(Address start);
-  void prefetch(const Tile &tile, Index depth);
+  void prefetch(const GroupedTile &tile, Index depth);
 
   kernel::GroupedMatmulOp op;
   KernelBuilder b;
@@ -152,8 +152,8 @@ static Value takeBits(KernelBuilder &b, Value bytes, int shift, uint32_t mask) {
 }
 
 /// Adds one step of an input that is not rounded.
-Values GroupedEmitter::addFloats(const Tile &tile, Index group, Index depth,
-                                 Values sums) {
+Values GroupedEmitter::addFloats(const GroupedTile &tile, Index group,
+                                 Index depth, Values sums) {
   Values packed;
   for (Address start : tile.weights)
     packed.push_back(loadWeights(start, group * op.getGroup() + depth));
@@ -182,8 +182,8 @@ Values GroupedEmitter::addFloats(const Tile &tile, Index group, Index depth,
 
 /// Adds the products of one turn to sums of 32 bits, or else to sums of 16,
 /// which may be null for zero.
-Values GroupedEmitter::addTurn(const Tile &tile, Index group, Index first,
-                               Values sums) {
+Values GroupedEmitter::addTurn(const GroupedTile &tile, Index group,
+                               Index first, Values sums) {
   bool isNibbles = op.getBits() == 4;
   Values packed;
   prefetch(tile, group * op.getGroup() + first);
@@ -223,8 +223,8 @@ Values GroupedEmitter::addTurn(const Tile &tile, Index group, Index first,
 }
 
 /// A CPU that adds pairs in 16 bits widens them only at the end of the span.
-Values GroupedEmitter::addSpan(const Tile &tile, Index group, Index first,
-                               Values sums) {
+Values GroupedEmitter::addSpan(const GroupedTile &tile, Index group,
+                               Index first, Values sums) {
   auto addTurns = [&](int64_t begin, const Values &initial) {
     return b.fold(begin, span, turnDepth, initial,
                   [&](Index depth, ValueRange earlier) {
@@ -242,7 +242,7 @@ Values GroupedEmitter::addSpan(const Tile &tile, Index group, Index first,
 
 /// A lone row reads each weight once, and asks for those just ahead. Taller
 /// tiles have time to ask for the next strip.
-void GroupedEmitter::prefetch(const Tile &tile, Index depth) {
+void GroupedEmitter::prefetch(const GroupedTile &tile, Index depth) {
   int64_t unit = kStepBytes / op.getStepDepth();
   if (tile.height > 1) {
     int64_t pace = unit * vectors * lanes / kPanelWidth / kPrefetchingTiles;
@@ -254,7 +254,7 @@ void GroupedEmitter::prefetch(const Tile &tile, Index depth) {
 }
 
 /// Returns the sums of one group as floats, before the weights' scales.
-Values GroupedEmitter::sumGroup(const Tile &tile, Index group) {
+Values GroupedEmitter::sumGroup(const GroupedTile &tile, Index group) {
   if (!op.getRoundsInput())
     return b.fold(0, op.getGroup(), op.getStepDepth(),
                   Values(tile.height * vectors, b.zeros(b.getF32Type(), lanes)),
@@ -277,7 +277,7 @@ Values GroupedEmitter::sumGroup(const Tile &tile, Index group) {
   return sums;
 }
 
-void GroupedEmitter::multiply(const Tile &tile, Index firstTotal) {
+void GroupedEmitter::multiply(const GroupedTile &tile, Index firstTotal) {
   for (int64_t place : llvm::seq(tile.height * vectors))
     b.store(b.zeros(b.getF32Type(), lanes), totals + firstTotal + place * lanes,
             /*stride=*/1, {lanes});

@@ -10,6 +10,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "../Cost.h"
 #include "Emitters.h"
 #include "ScalarTiles.h"
 #include "TileEmitter.h"
@@ -22,9 +23,6 @@ using Values = KernelBuilder::Values;
 static constexpr unsigned kLhs = TileEmitter::kLhs, kRhs = TileEmitter::kRhs;
 /// Copying a panel pays once it is read by more tiles than this.
 static constexpr int64_t kMaxTilesInPlace = 2;
-/// With this many rows a thread can read all the weights without waiting. It
-/// then keeps to rows that it wrote itself, and that are in its own cache.
-static constexpr int64_t kAmpleRows = 32;
 /// Fewer rows take as long as this many, since they wait for the weights.
 static constexpr int64_t kMinTimedRows = 4;
 

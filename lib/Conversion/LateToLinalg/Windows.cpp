@@ -93,7 +93,7 @@ ConvLoops::ConvLoops(LoweringContext &context, ArrayRef<Dim> inputDims,
                      int64_t groups) {
   Builder &b = context.tensors.getBuilder();
   const auto &plan = context.getPlan<WindowPlan>();
-  Dim channels = filterDims[plan.size()];
+  const Dim &channels = filterDims[plan.size()];
   Dim outputs = context.algebra.floorDiv(filterDims.back(), groups);
   bool hasGroups = groups > 1;
   bool hasOutputs = !hasGroups || outputs != 1;

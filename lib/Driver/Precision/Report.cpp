@@ -10,8 +10,8 @@
 
 #include <cmath>
 
+using namespace mlir;
 using namespace latebind;
-using namespace llvm;
 using late::Layer;
 
 /// An error of about half an output's size is a collapse, or as much as its
@@ -29,11 +29,11 @@ void Agreement::add(const StoredTensor &exact, const StoredTensor &narrow) {
   std::vector<double> wanted = readElements(exact), got = readElements(narrow);
   if (!isFloat(*exact.getDType())) {
     choices += wanted.size();
-    for (auto [x, y] : zip_equal(wanted, got))
+    for (auto [x, y] : llvm::zip_equal(wanted, got))
       equalChoices += x == y;
     return;
   }
-  for (auto [x, y] : zip_equal(wanted, got)) {
+  for (auto [x, y] : llvm::zip_equal(wanted, got)) {
     if (!std::isfinite(x))
       continue;
     ++floats;
@@ -51,7 +51,7 @@ void Agreement::add(const StoredTensor &exact, const StoredTensor &narrow) {
        first += classes) {
     auto findTop = [&](ArrayRef<double> numbers) {
       ArrayRef<double> row = numbers.slice(first, classes);
-      return max_element(row) - row.begin();
+      return llvm::max_element(row) - row.begin();
     };
     ++choices;
     equalChoices += findTop(wanted) == findTop(got);
@@ -78,23 +78,23 @@ bool Agreement::hasCollapsed(Precision precision) const {
 
 void Agreement::print(raw_ostream &os) const {
   os << "  " << name << ": ";
-  ListSeparator comma;
+  llvm::ListSeparator comma;
   if (floats > 0)
     os << comma
-       << format("cosine %.6f, largest difference %.3g", getCosine(),
-                 largestDifference);
+       << llvm::format("cosine %.6f, largest difference %.3g", getCosine(),
+                       largestDifference);
   if (lost > 0)
     os << comma << lost << " elements that are no longer finite";
   if (choices > 0)
     os << comma
-       << formatv(floats > 0 ? "same top class in {0} of {1} rows"
-                             : "{0} of {1} elements equal",
-                  equalChoices, choices);
+       << llvm::formatv(floats > 0 ? "same top class in {0} of {1} rows"
+                                   : "{0} of {1} elements equal",
+                        equalChoices, choices);
   os << (floats + choices == 0 ? "nothing to compare\n" : "\n");
 }
 
-uint64_t latebind::countWeightBytes(mlir::ModuleOp module) {
-  DenseSet<mlir::Attribute> seen;
+uint64_t latebind::countWeightBytes(ModuleOp module) {
+  DenseSet<Attribute> seen;
   uint64_t bytes = 0;
   module.walk([&](late::ConstantOp op) {
     if (!op.getValue().isSplat() && seen.insert(op.getValue()).second)
@@ -107,7 +107,7 @@ void latebind::printSize(raw_ostream &os, ArrayRef<Layer> layers,
                          Precision precision, uint64_t bytesBefore,
                          uint64_t bytesAfter) {
   auto count = [&](Precision wanted) {
-    return count_if(
+    return llvm::count_if(
         layers, [&](const Layer &layer) { return layer.precision == wanted; });
   };
   os << "Lowered " << count(precision)
@@ -117,7 +117,7 @@ void latebind::printSize(raw_ostream &os, ArrayRef<Layer> layers,
     os << " and " << count(Precision::Int8) << " to int8";
   auto [unit, name] =
       bytesBefore < 1e6 ? std::pair(1e3, "kB") : std::pair(1e6, "MB");
-  os << formatv(
+  os << llvm::formatv(
       ": the weights take {0:f1} {2}, which is {3:p0} of {1:f1} {2}\n",
       bytesAfter / unit, bytesBefore / unit, name,
       bytesBefore == 0 ? 1 : double(bytesAfter) / bytesBefore);
@@ -128,11 +128,11 @@ SmallVector<const Layer *> latebind::findLossiest(ArrayRef<Layer> layers) {
   for (const Layer &layer : layers)
     if (layer.precision != Precision::F32)
       lowered.push_back(&layer);
-  sort(lowered, [](const Layer *x, const Layer *y) {
+  llvm::sort(lowered, [](const Layer *x, const Layer *y) {
     return std::pair(-x->loss, x) < std::pair(-y->loss, y);
   });
   StringSet<> named;
-  erase_if(lowered, [&](const Layer *layer) {
+  llvm::erase_if(lowered, [&](const Layer *layer) {
     return named.size() == kMaxNamedLayers ||
            !named.insert(layer->names.front()).second;
   });
@@ -145,7 +145,7 @@ void latebind::printLayers(raw_ostream &os, StringRef title,
     return;
   os << title << ":\n";
   for (const Layer *layer : layers.take_front(kMaxNamedLayers))
-    os << formatv("  {0,7:p2}  {1}\n", layer->loss, layer->names.front());
+    os << llvm::formatv("  {0,7:p2}  {1}\n", layer->loss, layer->names.front());
   if (layers.size() > kMaxNamedLayers)
     os << "  and " << layers.size() - kMaxNamedLayers << " more\n";
 }

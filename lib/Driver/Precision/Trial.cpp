@@ -4,11 +4,11 @@
 
 #include "llvm/ADT/ScopeExit.h"
 
+using namespace mlir;
 using namespace latebind;
-using namespace llvm;
 
 StoredTensor latebind::makeArray(DType dtype, ArrayRef<int64_t> shape) {
-  size_t size = product_of(shape) * getByteWidth(dtype);
+  size_t size = llvm::product_of(shape) * getByteWidth(dtype);
   auto words =
       std::make_shared<std::vector<int64_t>>(size / sizeof(int64_t) + 1);
   return {getInfo(dtype).safetensorsName.str(),
@@ -28,12 +28,12 @@ std::vector<double> latebind::readElements(const StoredTensor &array) {
   });
 }
 
-static latebind_tensor describe(const StoredTensor &array) {
+static latebind_tensor toTensor(const StoredTensor &array) {
   latebind_tensor tensor = {getElements(array),
                             int32_t(*array.getDType()),
                             int32_t(array.shape.size()),
                             {}};
-  copy(array.shape, tensor.shape);
+  llvm::copy(array.shape, tensor.shape);
   return tensor;
 }
 
@@ -41,28 +41,28 @@ static StoredTensor makeLike(const latebind_tensor &tensor) {
   return makeArray(DType(tensor.dtype), ArrayRef(tensor.shape, tensor.rank));
 }
 
-Expected<Arrays> latebind::callEntry(const latebind_model &model, size_t entry,
-                                     const Arrays &inputs) {
+llvm::Expected<Arrays> latebind::callEntry(const latebind_model &model,
+                                           size_t entry, const Arrays &inputs) {
   const latebind_api &api = *model.api;
   const latebind_entry_info &info = model.entries[entry];
   latebind_instance *instance = nullptr;
-  scope_exit destroy([&] { api.destroy(instance); });
+  llvm::scope_exit destroy([&] { api.destroy(instance); });
   auto explain = [&] {
-    return createStringError(Twine(api.last_error(&model, instance)));
+    return llvm::createStringError(Twine(api.last_error(&model, instance)));
   };
 
-  auto given = map_to_vector(inputs, describe);
+  auto given = llvm::map_to_vector(inputs, toTensor);
   SmallVector<latebind_tensor> outputs(info.output_count);
   if (api.create(&model, &instance, /*options=*/nullptr) ||
       api.infer_shapes(instance, info.name, given.data(), outputs.data()))
     return explain();
   Arrays results(outputs.size());
-  for (auto [number, output] : enumerate(outputs))
+  for (auto [number, output] : llvm::enumerate(outputs))
     if (!info.outputs[number].is_lent)
-      output = describe(results[number] = makeLike(output));
+      output = toTensor(results[number] = makeLike(output));
   if (api.invoke(instance, info.name, given.data(), outputs.data()))
     return explain();
-  for (auto [number, output] : enumerate(outputs)) {
+  for (auto [number, output] : llvm::enumerate(outputs)) {
     if (!info.outputs[number].is_lent)
       continue;
     results[number] = makeLike(output);

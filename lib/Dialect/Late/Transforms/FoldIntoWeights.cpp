@@ -1,5 +1,6 @@
 //===- FoldIntoWeights.cpp - Folds batch norm and the like ----------------===//
 
+#include "Shapes.h"
 #include "latebind/Dialect/Late/Analysis/Uses.h"
 #include "latebind/Dialect/Late/IR/Elements.h"
 #include "latebind/Dialect/Late/IR/LateOps.h"
@@ -126,8 +127,7 @@ namespace {
 
 /// The steps after a product, which add up to an `Affine` for each channel.
 struct AffineChain {
-  explicit AffineChain(Value product)
-      : channels(cast<TensorType>(product.getType()).getShape().back()) {
+  explicit AffineChain(Value product) : channels(getShape(product).back()) {
     Value last = product;
     while (hasOneReader(last) && extend(last))
       last = steps.back()->getResult(0);

@@ -1,5 +1,6 @@
 //===- HoistProjections.cpp - One large product for many small ------------===//
 
+#include "Shapes.h"
 #include "latebind/Dialect/Late/IR/Elements.h"
 #include "latebind/Dialect/Late/IR/LateOps.h"
 #include "latebind/Dialect/Late/Transforms/Passes.h"
@@ -124,8 +125,7 @@ static LogicalResult hoistBias(AddOp op, PatternRewriter &rewriter) {
     return failure();
   auto product = step->getOperand(0).getDefiningOp<MatmulOp>();
   if (!product || !product->hasOneUse() ||
-      cast<TensorType>(op.getRhs().getType()).getShape() !=
-          product.getType().getShape().take_back())
+      getShape(op.getRhs()) != product.getType().getShape().take_back())
     return failure();
 
   rewriter.setInsertionPoint(loop);

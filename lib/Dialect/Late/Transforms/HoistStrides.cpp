@@ -1,5 +1,6 @@
 //===- HoistStrides.cpp - Computes only the pixels that are read ----------===//
 
+#include "Shapes.h"
 #include "latebind/Dialect/Late/IR/LateOps.h"
 #include "latebind/Dialect/Late/Transforms/Passes.h"
 
@@ -16,10 +17,6 @@ using namespace latebind::late;
 
 /// A tensor's step along each dim: every how many elements one is kept.
 using Steps = SmallVector<int64_t>;
-
-static ArrayRef<int64_t> getShape(Value value) {
-  return cast<TensorType>(value.getType()).getShape();
-}
 
 static ArrayRef<int64_t> getWindow(ConvOp conv) {
   return getShape(conv.getFilter()).drop_back(2);

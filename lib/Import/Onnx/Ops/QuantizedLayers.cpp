@@ -80,14 +80,14 @@ static Datum decodeBias(Node &n, size_t input, double factor = 1) {
                     Operand(0).buildLike(bias));
 }
 
-static Tensor translateConv(Node &n) {
+static Tensor translateQLinearConv(Node &n) {
   return encode(n,
                 applyToImages(n, "Conv", decode(n, 0),
                               {decode(n, 3, kFilters), decodeBias(n, 8)}),
                 6);
 }
 
-static Tensor translateGemm(Node &n) {
+static Tensor translateQGemm(Node &n) {
   Tensor sums =
       apply(n, "Gemm",
             {decode(n, 0), decode(n, 3, n.getFlag("transB") ? kRows : kColumns),
@@ -119,29 +119,29 @@ static void addProducts(OpTable &ops) {
   ops.add("MatMulInteger", [](Node &n) {
     return apply(n, "MatMul", {center(n, 0, kRows), center(n, 1, kColumns)});
   });
-  ops.add("QLinearConv", translateConv);
+  ops.add("QLinearConv", translateQLinearConv);
   ops.add("QLinearMatMul", [](Node &n) {
     return encode(n, apply(n, "MatMul", {decode(n, 0, kRows), decode(n, 3)}),
                   6);
   });
   ops.add("com.microsoft.DynamicQuantizeMatMul", translateDynamicMatMul);
   ops.add("com.microsoft.MatMulIntegerToFloat", translateMatMulToFloat);
-  ops.add("com.microsoft.QGemm", translateGemm);
-  ops.add("com.microsoft.QLinearConv", translateConv);
+  ops.add("com.microsoft.QGemm", translateQGemm);
+  ops.add("com.microsoft.QLinearConv", translateQLinearConv);
 }
 
 //===----------------------------------------------------------------------===//
 // Other layers
 //===----------------------------------------------------------------------===//
 
-static Data translateAttention(Node &n) {
+static Data translateQAttention(Node &n) {
   return n.translateAs("com.microsoft.Attention",
                        {decode(n, 0, 3, 6, kColumns),
                         decode(n, 1, 4, 7, kColumns), n.getDatum(2),
                         n.getDatum(5), n.getDatum(8)});
 }
 
-static Data translateEmbedLayerNorm(Node &n) {
+static Data translateQEmbedLayerNorm(Node &n) {
   constexpr size_t kLevels = 2, kMask = 7, kScales = 8, kZeroPoints = 13;
   Data inputs = {n.getDatum(0), n.getDatum(1)};
   for (size_t item : llvm::seq(kMask - kLevels))
@@ -153,7 +153,7 @@ static Data translateEmbedLayerNorm(Node &n) {
   return n.translateAs("com.microsoft.EmbedLayerNormalization", inputs);
 }
 
-static Tensor translateConcat(Node &n) {
+static Tensor translateQLinearConcat(Node &n) {
   Data parts = decode(n, 2);
   for (size_t input = 5; input < n.countInputs(); input += 3)
     parts.emplace_back(decode(n, input));
@@ -161,7 +161,7 @@ static Tensor translateConcat(Node &n) {
 }
 
 /// ONNX Runtime multiplies by a whole number of levels.
-static Tensor translateSoftmax(Node &n) {
+static Tensor translateQLinearSoftmax(Node &n) {
   Tensor shares = apply(n, "Softmax", decode(n, 0), n.getPositiveInt("opset"));
   Quantization output = Quantization::read(n, 3, 4, n[0].getElementType());
   output.scale = 1 / floor(1 / output.scale);
@@ -184,8 +184,8 @@ void latebind::onnx::addQuantizedLayerOps(OpTable &ops) {
     addLinear(op, [op](Node &n) {
       return encode(n, apply(n, op, {decode(n, 0), decode(n, 3)}), 6);
     });
-  addLinear("Concat", translateConcat);
-  addLinear("Softmax", translateSoftmax);
+  addLinear("Concat", translateQLinearConcat);
+  addLinear("Softmax", translateQLinearSoftmax);
   addLinear("Where", [](Node &n) {
     return encode(n, apply(n, "Where", {n[0], decode(n, 1), decode(n, 4)}), 7,
                   /*like=*/1);
@@ -193,6 +193,6 @@ void latebind::onnx::addQuantizedLayerOps(OpTable &ops) {
   ops.add("com.microsoft.NhwcMaxPool", [](Node &n) {
     return toChannelsLast(apply(n, "MaxPool", toChannelsFirst(n[0])));
   });
-  ops.add("com.microsoft.QAttention", translateAttention);
-  ops.add("com.microsoft.QEmbedLayerNormalization", translateEmbedLayerNorm);
+  ops.add("com.microsoft.QAttention", translateQAttention);
+  ops.add("com.microsoft.QEmbedLayerNormalization", translateQEmbedLayerNorm);
 }

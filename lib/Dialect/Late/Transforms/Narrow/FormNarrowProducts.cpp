@@ -115,8 +115,8 @@ void Rescaling::absorbBias(int64_t room) {
   for (auto [offset, real, scale] : llvm::zip_equal(whole, biases, scales)) {
     double steps = double(real) / scale, nearest = std::nearbyint(steps);
     double tolerance = 4 * std::numeric_limits<float>::epsilon();
-    if (!(std::abs(steps) <= room &&
-          std::abs(steps - nearest) <= tolerance * std::abs(steps)))
+    bool isWhole = std::abs(steps - nearest) <= tolerance * std::abs(steps);
+    if (!isWhole || std::abs(steps) > room)
       return;
     offset += int64_t(nearest);
   }

@@ -3,6 +3,7 @@
 #include "Layers.h"
 #include "WeightRounding.h"
 
+#include "../Shapes.h"
 #include "latebind/Dialect/Late/Builder/Quantization.h"
 #include "latebind/Dialect/Late/Builder/Reductions.h"
 #include "latebind/Dialect/Late/Transforms/Passes.h"
@@ -138,8 +139,7 @@ Value LayerLowering::buildBeside(const Layer &layer, Operation *op) {
   // Weights of a higher rank would have given the result more dims.
   while (x.getRank() < cast<TensorType>(op->getResult(0).getType()).getRank())
     x = expandDims(x, 0);
-  SmallVector<int64_t> shape(
-      cast<TensorType>(x.getValue().getType()).getShape());
+  SmallVector<int64_t> shape(getShape(x.getValue()));
   if (std::exchange(shape.back(), depth) != depth)
     x = setShape(x, shape);
   return finish(groupedMatmul(x, weights, scales, group, /*roundsInput=*/true));

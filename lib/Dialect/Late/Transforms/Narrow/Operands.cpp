@@ -2,16 +2,13 @@
 
 #include "Operands.h"
 
+#include "../Shapes.h"
 #include "latebind/Dialect/Late/Builder/Movement.h"
 
 using namespace mlir;
 using namespace latebind;
 using namespace latebind::graph;
 using namespace latebind::late;
-
-static ArrayRef<int64_t> getShape(Value tensor) {
-  return cast<TensorType>(tensor.getType()).getShape();
-}
 
 static bool areOnes(ArrayRef<int64_t> sizes) {
   return llvm::all_of(sizes, [](int64_t size) { return size == 1; });

@@ -2,6 +2,7 @@
 
 #include "Match.h"
 
+#include "../Shapes.h"
 #include "latebind/Shape/Einsum.h"
 
 #include "mlir/Dialect/Utils/IndexingUtils.h"
@@ -233,7 +234,7 @@ static int64_t takeGroupedHeads(const RaisedShapes &shapes, Value query,
                                 Arranged &key, Arranged &value) {
   Arranged fewKeys = mergeTransposes(key), fewValues = mergeTransposes(value);
   int64_t count = takeRepeatedHeads(shapes, fewKeys);
-  ArrayRef<int64_t> shape = cast<TensorType>(query.getType()).getShape();
+  ArrayRef<int64_t> shape = getShape(query);
   auto servesQuery = [&](const Arranged &x) {
     int64_t heads =
         cast<TensorType>(x.tensor.getType()).getDimSize(x.order.end()[-3]);
@@ -266,7 +267,7 @@ static Value buildBroadcast(ImplicitLocOpBuilder &b, Value x,
   SmallVector<int64_t> shape;
   SmallVector<Value> sizes;
   for (auto [tensor, axis] : dims) {
-    shape.push_back(cast<TensorType>(tensor.getType()).getShape().end()[axis]);
+    shape.push_back(getShape(tensor).end()[axis]);
     if (ShapedType::isDynamic(shape.back()))
       sizes.push_back(DimOp::create(b, b.getIndexType(), tensor, axis));
   }
