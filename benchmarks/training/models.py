@@ -8,7 +8,7 @@ from keras import layers
 
 from .rows import BATCHES, CHECKED_STEPS, LEARNING_RATE, ROWS, Row
 
-CLASSES, WORDS = 10, 2000
+CLASSES, WORDS = 10, 2048
 
 
 def mlp() -> Any:
@@ -46,14 +46,19 @@ def write_model(row: Row) -> None:
     model.save(row.model_file)
 
 
+def draw_words(random: np.random.Generator, shape: tuple[int, ...]) -> Any:
+    words = random.integers(WORDS, size=shape, dtype=np.int32)
+    # The checked batch repeats no word, since Keras's Adam squares the gradient of each use of a
+    # word, and PyTorch's squares their sum.
+    words[0] = random.choice(WORDS, shape[1:], replace=False)
+    return words
+
+
 def write_batches(row: Row) -> None:
     model, random = keras.saving.load_model(row.model_file), np.random.default_rng(0)
     shape = BATCHES, row.batch, *model.inputs[0].shape[1:]
-    x = (
-        random.integers(WORDS, size=shape, dtype=np.int32)
-        if model.inputs[0].dtype == "int32"
-        else random.standard_normal(shape, np.float32)
-    )
+    has_words = model.inputs[0].dtype == "int32"
+    x = draw_words(random, shape) if has_words else random.standard_normal(shape, np.float32)
     y = random.integers(CLASSES, size=shape[:2], dtype=np.int32)
     losses = []
     # Steps on one batch lower its loss, by enough to show a wrong gradient.
