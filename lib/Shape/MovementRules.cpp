@@ -218,12 +218,13 @@ InferredFacts latebind::inferGather(ShapeSolver &solver,
 InferredFacts latebind::inferScatter(ShapeSolver &solver,
                                      const TensorFacts &base,
                                      const TensorFacts &indices,
-                                     const TensorFacts &updates) {
+                                     const TensorFacts &updates,
+                                     int64_t depth) {
   InferredFacts rows = inferSetShape(solver, indices, {Dim::unknown()});
-  if (failed(rows) || failed(inferAlongAxis(solver, base, 0)))
+  if (failed(rows) || failed(inferAlongAxis(solver, base, depth - 1)))
     return failure();
   if (base.hasRank() && updates.hasRank()) {
-    Dims wanted = *base.dims;
+    Dims wanted(ArrayRef(*base.dims).drop_front(depth - 1));
     wanted.front() = rows->dims->front();
     if (failed(solver.requireSameShape(
             *updates.dims, wanted,

@@ -230,14 +230,16 @@ InferredFacts latebind::inferGrow(ShapeSolver &solver, const TensorFacts &input,
   const Dims &before = *input.dims, &after = *result->dims;
   ShapeMessage message;
   message << "a list of shape " << before << " cannot grow to " << after
-          << ": its elements must stay, and have one shape";
-  if (failed(solver.requireEqual(before.size(), after.size(), message)) ||
-      failed(solver.requireAtLeast(after[0], before[0], message)))
+          << ": its elements must have one shape";
+  if (failed(solver.requireEqual(before.size(), after.size(), message)))
     return failure();
-  for (auto [from, to] : llvm::drop_begin(llvm::zip_equal(before, after)))
-    if (from != to && failed(solver.requireEqual(
-                          solver.ifZero(before[0], to, from), to, message)))
+  for (auto [from, to] : llvm::drop_begin(llvm::zip_equal(before, after))) {
+    if (from == to)
+      continue;
+    Dim kept = solver.ifZero(before[0], to, solver.ifZero(after[0], to, from));
+    if (failed(solver.requireEqual(kept, to, message)))
       return failure();
+  }
   return result;
 }
 

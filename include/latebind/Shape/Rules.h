@@ -123,7 +123,7 @@ InferredFacts inferGather(ShapeSolver &solver, const TensorFacts &table,
 
 InferredFacts inferScatter(ShapeSolver &solver, const TensorFacts &base,
                            const TensorFacts &indices,
-                           const TensorFacts &updates);
+                           const TensorFacts &updates, int64_t depth);
 
 /// One item between the brackets of a Python slice.
 struct Subscript {

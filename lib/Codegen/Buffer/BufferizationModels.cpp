@@ -229,12 +229,17 @@ struct GrowModel
     Value grown = memref::AllocOp::create(b, sizes, element);
     Value zero = arith::ConstantOp::create(b, b.getZeroAttr(element));
     linalg::FillOp::create(b, zero, grown);
+    SmallVector<OpFoldResult> kept;
+    for (auto [axis, size] : llvm::enumerate(op.getSizes()))
+      kept.push_back(getAsOpFoldResult(b.createOrFold<arith::MinSIOp>(
+          size, b.createOrFold<memref::DimOp>(source, axis))));
     SmallVector<OpFoldResult> offsets(sizes.size(), b.getIndexAttr(0)),
         strides(sizes.size(), b.getIndexAttr(1));
-    Value head = memref::SubViewOp::create(
-        b, grown, offsets, memref::getMixedSizes(b, b.getLoc(), source),
-        strides);
-    linalg::CopyOp::create(b, source, head);
+    auto getHead = [&](Value buffer) -> Value {
+      return memref::SubViewOp::create(b, buffer, offsets, kept, strides);
+    };
+    Value head = getHead(source);
+    linalg::CopyOp::create(b, head, getHead(grown));
     return b.createOrFold<memref::CastOp>(source.getType(), grown);
   }
 

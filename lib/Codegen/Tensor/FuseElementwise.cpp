@@ -6,6 +6,7 @@
 #include "Preparer.h"
 #include "ViewPatterns.h"
 #include "latebind/Codegen/Passes.h"
+#include "latebind/Dialect/Native/NativeOps.h"
 
 #include "mlir/Dialect/Linalg/Transforms/Transforms.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
@@ -83,12 +84,15 @@ static bool readsBeforeEdit(linalg::GenericOp producer, Operation *consumer) {
   for (auto extract : producer.getBody()->getOps<tensor::ExtractOp>())
     tensors.push_back(extract.getTensor());
   auto isEdit = [&](OpOperand &use) {
-    auto edit = dyn_cast<DestinationStyleOpInterface>(use.getOwner());
-    return edit && edit.isDpsInit(&use) &&
-           edit->getBlock() == consumer->getBlock() &&
-           edit->isBeforeInBlock(consumer);
+    Operation *user = use.getOwner();
+    auto edit = dyn_cast<DestinationStyleOpInterface>(user);
+    return (edit ? edit.isDpsInit(&use) : isa<LoopLikeOpInterface>(user)) &&
+           user->getBlock() == consumer->getBlock() &&
+           user->isBeforeInBlock(consumer);
   };
   return llvm::any_of(tensors, [&](Value tensor) {
+    if (auto reshape = tensor.getDefiningOp<latebind::native::ReshapeOp>())
+      tensor = reshape.getSource();
     return llvm::any_of(tensor.getUses(), isEdit);
   });
 }

@@ -51,43 +51,59 @@ static Value combineUpdate(ScalarBuilder &b, Reduction kind, DType dtype,
       arith::OrIOp::create(b, best, arith::ExtSIOp::create(b, bits, isNaN)));
 }
 
-/// Works on the base as it is, with no reshape, so that a loop which carries it
-/// can keep it in one buffer.
-static Tensor lowerScatter(ScatterOp op, LoweringContext &context) {
+/// Returns the indices of element `position` in a tensor of shape `sizes`.
+static SmallVector<Value> unravel(TensorBuilder &tensors, Value position,
+                                  ArrayRef<Dim> sizes) {
+  ScalarBuilder &b = tensors.getBuilder();
+  SmallVector<Value> indices;
+  for (const Dim &size : llvm::reverse(sizes.drop_front())) {
+    Value divisor =
+        arith::MaxUIOp::create(b, tensors.getIndex(size), index(b, 1));
+    indices.push_back(arith::RemUIOp::create(b, position, divisor));
+    position = arith::DivUIOp::create(b, position, divisor);
+  }
+  indices.push_back(position);
+  return llvm::to_vector(llvm::reverse(indices));
+}
+
+static Tensor buildScatter(ScatterOp op, LoweringContext &context,
+                           Tensor result, int64_t depth) {
   TensorBuilder &tensors = context.tensors;
   ScalarBuilder &b = tensors.getBuilder();
   const Tensor &indices = context.operands[1], &updates = context.operands[2];
-  Tensor result = context.operands[0];
-  if (indices.dims[0] == 0)
-    return result;
-  Value limit = tensors.getIndex(result.dims[0]),
+  ArrayRef<Dim> merged = ArrayRef(result.dims).take_front(depth);
+  Value limit = tensors.getIndex(product(merged)),
         count = tensors.getIndex(indices.dims[0]);
   SmallVector<OpFoldResult> sizes = tensors.getSizes(result.dims);
-  sizes[0] = b.getIndexAttr(1);
+  std::fill_n(sizes.begin(), depth, b.getIndexAttr(1));
   SmallVector<OpFoldResult> strides(sizes.size(), b.getIndexAttr(1));
   auto combine = [&](ScalarBuilder &b, Value old, Value update) {
     return combineUpdate(b, *op.getKind(), context.dtype, old, update);
   };
 
-  auto updateElement = [&](Value base, Value row, Value step) -> Value {
+  auto updateElement = [&](Value base, ValueRange place, Value step) -> Value {
     Value element = tensor::ExtractOp::create(b, updates.value, step);
     if (op.getKind())
-      element = combine(b, tensor::ExtractOp::create(b, base, row), element);
-    return tensor::InsertOp::create(b, element, base, row);
+      element = combine(b, tensor::ExtractOp::create(b, base, place), element);
+    return tensor::InsertOp::create(b, element, base, place);
   };
-  auto updateRow = [&](Value base, Value row, Value step) -> Value {
-    SmallVector<OpFoldResult> offsets(sizes.size(), b.getIndexAttr(0));
+  auto updateRow = [&](Value base, ValueRange place, Value step) -> Value {
+    size_t rank = updates.getRank();
+    SmallVector<OpFoldResult> offsets(rank, b.getIndexAttr(0));
     offsets[0] = step;
-    Value slice = tensor::ExtractSliceOp::create(b, updates.value, offsets,
-                                                 sizes, strides);
-    offsets[0] = row;
+    Value slice = tensor::ExtractSliceOp::create(
+        b, updates.value, offsets, ArrayRef(sizes).take_back(rank),
+        ArrayRef(strides).take_back(rank));
+    offsets.resize(sizes.size(), b.getIndexAttr(0));
+    llvm::copy(place, offsets.begin());
     if (op.getKind()) {
-      Value old =
-          tensor::ExtractSliceOp::create(b, base, offsets, sizes, strides);
-      AffineMap same = b.getMultiDimIdentityMap(sizes.size());
+      auto type = cast<RankedTensorType>(slice.getType());
+      Value old = tensor::ExtractSliceOp::create(b, type, base, offsets, sizes,
+                                                 strides);
+      AffineMap same = b.getMultiDimIdentityMap(rank);
       slice = linalg::GenericOp::create(
-                  b, old.getType(), slice, old, ArrayRef{same, same},
-                  SmallVector(sizes.size(), utils::IteratorType::parallel),
+                  b, type, slice, old, ArrayRef{same, same},
+                  SmallVector(rank, utils::IteratorType::parallel),
                   [&](OpBuilder &nested, Location loc, ValueRange x) {
                     ScalarBuilder inner(loc, nested);
                     linalg::YieldOp::create(inner, combine(inner, x[1], x[0]));
@@ -106,10 +122,28 @@ static Tensor lowerScatter(ScatterOp op, LoweringContext &context) {
          << "index " << row << " is not in [0, " << limit << ")")
             .build(b, arith::CmpIOp::create(b, arith::CmpIPredicate::ult, row,
                                             limit));
-        return result.getRank() == 1 ? updateElement(base, row, step)
-                                     : updateRow(base, row, step);
+        SmallVector<Value> place = unravel(tensors, row, merged);
+        return result.getRank() == depth ? updateElement(base, place, step)
+                                         : updateRow(base, place, step);
       });
   return result;
+}
+
+static Tensor lowerScatter(ScatterOp op, LoweringContext &context) {
+  const Tensor &base = context.operands[0];
+  if (context.operands[1].dims[0] == 0)
+    return base;
+  // A reshape saves dividing each index, but a loop would copy what it reshapes
+  // in each turn.
+  int64_t depth = op.getDepth();
+  if (depth == 1 || op->getParentOfType<scf::WhileOp>())
+    return buildScatter(op, context, base, depth);
+  Dims rows(ArrayRef(base.dims).drop_front(depth - 1));
+  rows.front() = product(ArrayRef(base.dims).take_front(depth));
+  TensorBuilder &tensors = context.tensors;
+  return tensors.reshape(
+      buildScatter(op, context, tensors.reshape(base, rows), /*depth=*/1),
+      base.dims);
 }
 
 void late::addScatterLowerings(Lowerings &lowerings) {

@@ -345,3 +345,27 @@ def case_loop_shares_a_matrix_with_the_rest(tf):
         return repeat(tf, tf.shape(xs)[0] - 1, step, xs[0] @ w)
 
     return check(tf, model, *SEQUENCES)
+
+
+def case_loop_reads_along_several_axes(tf):
+    def model(xs):
+        def step(i, h):
+            picked = tf.gather_nd(xs, [[i, 0], [0, 0]])
+            h += tf.cond(i > 0, lambda: xs[i, 0] * xs[-1, -1, i % 2], lambda: picked[0])
+            return tf.tanh(h + picked[1] + xs[0, 0] + tf.reduce_sum(xs[i:, ::-1, 1:]))
+
+        return repeat(tf, tf.shape(xs)[0], step, tf.zeros([2]))
+
+    return check(tf, model, *SEQUENCES), check(tf, model, *SEQUENCES, order=2)
+
+
+def case_loop_fills_in_a_table(tf):
+    def model(xs):
+        def step(i, table):
+            table = tf.tensor_scatter_nd_update(table, [[i, 0]], [tf.sin(table[i - 1, -1])])
+            table = tf.tensor_scatter_nd_max(table, [[0, 0, 1]], [table[i, 0, 0] * 3])
+            return tf.tensor_scatter_nd_add(table, [[i, 0, 1], [0, 0, 0]], table[i, 0] ** 2)
+
+        return repeat(tf, tf.shape(xs)[0], step, xs)
+
+    return model(tf.constant(data(3, 2, 2))), check(tf, model, *SEQUENCES)

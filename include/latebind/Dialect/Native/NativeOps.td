@@ -109,11 +109,12 @@ def Native_StretchOp : Native_ViewOp<"stretch"> {
 
 def Native_GrowOp
     : Native_Op<"grow", [Pure, AllTypesMatch<["source", "result"]>]> {
-  let summary = "Adds rows of zeros, or else leaves a tensor where it is";
+  let summary = "Adds or drops rows, or else leaves a tensor where it is";
   let description = [{
-    There is a size for each dim. Unless the source has no rows, only the first
-    may differ from the source's. As with `realloc`, the result takes the place
-    of the source, so a loop can carry it without a copy on each turn.
+    There is a size for each dim. Unless one side has no rows, only the first
+    may differ from the source's. New rows are zeros. As with `realloc`, the
+    result takes the place of the source, so a loop can carry it without a copy
+    on each turn.
 
     ```mlir
     %r = native.grow %t to [%n, %c8] : tensor<?x8xf32>

@@ -57,22 +57,6 @@ static void addPieces(Adjoint &sum, ArrayRef<Adjoint::Piece> pieces,
   }
 }
 
-SizeList Adjoint::Rows::merge(ArrayRef<Size> shape) const {
-  return join(
-      {productOf(shape.take_front(axis + 1)), shape.drop_front(axis + 1)});
-}
-
-Tensor Adjoint::Rows::addTo(Tensor merged) const {
-  return scatter(merged, indices, updates, Reduction::Sum);
-}
-
-static Tensor addRows(Tensor base, const Adjoint::Rows &rows) {
-  if (rows.axis == 0 || !base)
-    return rows.addTo(base);
-  SizeList shape = Size::allOf(base);
-  return reshape(rows.addTo(reshape(base, rows.merge(shape))), shape);
-}
-
 void Adjoint::add(const Adjoint &other) {
   if (other.whole)
     add(*other.whole);
@@ -90,6 +74,7 @@ Tensor Adjoint::build(Tensor like) {
   if (!whole)
     whole = zerosLike(like);
   for (const Rows &term : std::exchange(rows, {}))
-    whole = addRows(*whole, term);
+    whole = scatterMerged(*whole, term.axis + 1, term.indices, term.updates,
+                          Reduction::Sum);
   return *whole;
 }

@@ -18,11 +18,6 @@ struct Adjoint {
   /// A term that is zero but for some rows. The dims up to `axis` count as one,
   /// in which each of `updates` is added at its one of `indices`.
   struct Rows {
-    /// Returns `shape` with the dims up to `axis` merged.
-    graph::SizeList merge(mlir::ArrayRef<graph::Size> shape) const;
-    /// Adds the term to a tensor of that shape.
-    graph::Tensor addTo(graph::Tensor merged) const;
-
     int64_t axis;
     graph::Tensor indices, updates;
   };

@@ -40,6 +40,8 @@ void Backward::walkFrom(Operation *end) {
   for (Operation *op = end->getPrevNode(); op && !builder.hasError();) {
     // A rule may insert ops before its own.
     Operation *earlier = op->getPrevNode();
+    if (auto reshape = dyn_cast<ReshapeOp>(op))
+      passRowsThrough(reshape);
     if (llvm::any_of(op->getResults(), [&](Value result) {
           return context.activity.flowsFrom(result) &&
                  !getAdjoint(result).empty();
@@ -50,6 +52,25 @@ void Backward::walkFrom(Operation *end) {
     op = earlier;
   }
   builder.setLocation(outer);
+}
+
+/// A term stays a few rows if the reshape leaves each row as it is.
+void Backward::passRowsThrough(ReshapeOp op) {
+  if (!context.activity.flowsFrom(op) || getAdjoint(op).rows.empty())
+    return;
+  const OpFacts &facts = context.analysis.getFacts(op.getOperation());
+  ShapeSolver &solver = context.analysis.getSolver();
+  Dims from = *solver.resolve(facts.operands[0]).dims,
+       to = *solver.resolve(facts.result).dims;
+  llvm::erase_if(getAdjoint(op).rows, [&](const Adjoint::Rows &term) {
+    ArrayRef<Dim> row = ArrayRef(to).drop_front(term.axis + 1);
+    int64_t axis = int64_t(from.size() - row.size()) - 1;
+    if (axis < 0 || ArrayRef(from).take_back(row.size()) != row)
+      return false;
+    getAdjoint(op.getInput())
+        .rows.push_back({axis, term.indices, term.updates});
+    return true;
+  });
 }
 
 void Backward::visit(Operation *op) {

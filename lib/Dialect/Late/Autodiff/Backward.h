@@ -42,6 +42,7 @@ public:
 
 private:
   void visit(mlir::Operation *op);
+  void passRowsThrough(late::ReshapeOp op);
 
   llvm::DenseMap<mlir::Value, std::unique_ptr<Adjoint>> adjoints;
 };

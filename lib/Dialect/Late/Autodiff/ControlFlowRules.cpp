@@ -251,8 +251,6 @@ private:
   Tensors buildTurn(Tensor step, ArrayRef<Tensor> carried);
   void deferProducts(Value capture, Adjoint &adjoint);
   void addDeferredProducts(WhileOp reverse);
-  void deferInnerRows(Value capture, Adjoint &adjoint);
-  void addInnerRows(WhileOp reverse);
   void saveResiduals();
   Tensors record(Operation *op, const Tape &tape, Tensor turn, Tensor item);
   Operation *getForwardOp() const { return getCurrent(context, loop); }
@@ -266,9 +264,6 @@ private:
   /// The active ones among the values that the loop carries.
   SmallVector<unsigned> positions;
   SmallVector<DeferredProduct> deferred;
-  /// Rows along an inner axis of a capture. They are summed in a tensor of
-  /// their own, since one that is reshaped in each turn is also copied in each.
-  SmallVector<std::pair<Value, Adjoint::Rows>> innerRows;
   /// The number of turns, if it is known ahead, and as the loop counts it.
   std::optional<Tensor> plannedTurns, turns;
   /// The number of the turn, in each of the two loops.
@@ -320,14 +315,6 @@ void ReverseLoop::deferProducts(Value capture, Adjoint &adjoint) {
   });
 }
 
-void ReverseLoop::deferInnerRows(Value capture, Adjoint &adjoint) {
-  llvm::erase_if(adjoint.rows, [&](const Adjoint::Rows &rows) {
-    if (rows.axis > 0)
-      innerRows.emplace_back(capture, rows);
-    return rows.axis > 0;
-  });
-}
-
 Tensors ReverseLoop::buildTurn(Tensor step, ArrayRef<Tensor> carried) {
   backward = b.getOpBuilder().getBlock();
   backwardTurn = *turns - 1 - step;
@@ -344,7 +331,6 @@ Tensors ReverseLoop::buildTurn(Tensor step, ArrayRef<Tensor> carried) {
     next.push_back(inner.build(forward.getArgument(position)));
   for (Value capture : captures) {
     deferProducts(capture, inner.getAdjoint(capture));
-    deferInnerRows(capture, inner.getAdjoint(capture));
     next.push_back(inner.build(capture));
   }
   return next;
@@ -369,27 +355,6 @@ void ReverseLoop::addDeferredProducts(WhileOp reverse) {
     outer.getAdjoint(product.capture)
         .products.push_back(
             {stack(product.factors.lhs), stack(product.factors.rhs)});
-  }
-}
-
-void ReverseLoop::addInnerRows(WhileOp reverse) {
-  for (const auto &entry : innerRows) {
-    Value capture = entry.first;
-    const Adjoint::Rows &rows = entry.second;
-    Tensor like = b.wrap(capture);
-    Tensor start = buildBefore(b, getCurrent(context, reverse), [&] {
-      return zeros(b, rows.updates.getElementType(),
-                   rows.merge(Size::allOf(like)));
-    });
-    if (b.hasError())
-      return;
-    Tensor sum =
-        addResults(context, reverse, start.getValue().getType(), start).front();
-    Operation *yield = backward->getTerminator();
-    appendOperands(yield, buildBefore(b, yield, [&] {
-                     return rows.addTo(b.wrap(backward->getArguments().back()));
-                   }));
-    outer.add(capture, reshape(sum, Size::allOf(like)));
   }
 }
 
@@ -451,7 +416,6 @@ void ReverseLoop::build() {
     return;
   auto reverse = ends[0].getValue().getDefiningOp<WhileOp>();
   addDeferredProducts(reverse);
-  addInnerRows(reverse);
   if (!b.hasError())
     saveResiduals();
 

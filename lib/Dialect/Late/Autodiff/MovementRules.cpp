@@ -56,18 +56,7 @@ void autodiff::pullBack(Site &s, PadOp) {
 }
 
 void autodiff::pullBack(Site &s, GrowOp) {
-  if (s.getDims() == s.getDims(0))
-    return s.add(0, s.g);
-  // A list seldom grows, and otherwise its gradient is not copied.
-  Tensor rows = sizeOf(s.x, 0);
-  Tensors kept = ifElse(
-      equal(maximum(rows, 1), sizeOf(s.y, 0)) & (rows > 0),
-      [&] { return Tensors{s.g}; },
-      [&] {
-        return Tensors{
-            reshape(slice(s.g, Slice::range({}, rows)), Size::allOf(s.x))};
-      });
-  s.add(0, kept.front());
+  s.add(0, grow(s.g, Size::allOf(s.x)));
 }
 
 //===----------------------------------------------------------------------===//
@@ -116,37 +105,47 @@ void autodiff::pullBack(Site &s, ResampleOp op) {
 }
 
 /// Returns the gradients of the base and of the updates.
-static std::pair<Tensor, Tensor> unscatter(Site &s, Combiner kind) {
+static std::pair<Tensor, Tensor> unscatter(Site &s, ScatterOp op) {
   Tensor base = s.x, indices = s.getOperand(1), updates = s.z;
+  Combiner kind = op.getKind();
+  int64_t depth = op.getDepth();
+  auto put = [&](Tensor x, Tensor rows, Combiner how) {
+    return scatterMerged(x, depth, indices, rows, how);
+  };
+  auto take = [&](Tensor x) {
+    SizeList shape = Size::allOf(x);
+    if (ArrayRef<Size> sizes = shape; x && depth > 1)
+      x = reshape(x, join({productOf(sizes.take_front(depth)),
+                           sizes.drop_front(depth)}));
+    return gather(x, indices);
+  };
   auto count = [&](Tensor inBase, Tensor inUpdates) {
     Tensor ones = convert(inBase, base.getElementType());
-    return scatter(ones, indices, convert(inUpdates, base.getElementType()),
-                   Reduction::Sum);
+    return put(ones, convert(inUpdates, base.getElementType()), Reduction::Sum);
   };
   if (!kind || kind == Reduction::Sum) {
-    Tensor rows = gather(s.g, indices);
-    return {kind ? s.g : scatter(s.g, indices, zerosLike(updates)), rows};
+    Tensor rows = take(s.g);
+    return {kind ? s.g : put(s.g, zerosLike(updates), kind), rows};
   }
   if (kind != Reduction::Prod) {
     // Equal extremes share the gradient.
     Tensor inBase = equal(base, s.y);
-    Tensor inUpdates = equal(updates, gather(s.y, indices));
+    Tensor inUpdates = equal(updates, take(s.y));
     Tensor share = s.g / count(inBase, inUpdates);
-    return {select(inBase, share, 0),
-            select(inUpdates, gather(share, indices), 0)};
+    return {select(inBase, share, 0), select(inUpdates, take(share), 0)};
   }
   // The product of the others is that of all, unless some are zero.
   Tensor isBaseZero = equal(base, 0), isZero = equal(updates, 0);
   Tensor factors = select(isZero, 1, updates);
-  Tensor product = scatter(select(isBaseZero, 1, base), indices, factors, kind);
-  Tensor zeros = gather(count(isBaseZero, isZero), indices);
-  Tensor others = gather(s.g * product, indices) / factors;
+  Tensor product = put(select(isBaseZero, 1, base), factors, kind);
+  Tensor zeros = take(count(isBaseZero, isZero));
+  Tensor others = take(s.g * product) / factors;
   Tensor isAlone = equal(zeros, convert(isZero, base.getElementType()));
-  return {scatter(s.g, indices, updates, kind), select(isAlone, others, 0)};
+  return {put(s.g, updates, kind), select(isAlone, others, 0)};
 }
 
 void autodiff::pullBack(Site &s, ScatterOp op) {
-  auto [ofBase, ofUpdates] = unscatter(s, op.getKind());
+  auto [ofBase, ofUpdates] = unscatter(s, op);
   if (s.wants(0))
     s.add(0, ofBase);
   if (s.wants(2))
@@ -180,22 +179,25 @@ static SmallVector<Slice> getSlices(SliceOp op, GraphBuilder &builder) {
   return slices;
 }
 
-/// Adds to `sum` the gradient of `like`, given that of a slice along `axis`.
-static void unslice(Adjoint &sum, Tensor like, Tensor seed, int64_t axis,
-                    const Slice &slice, const SliceRange &range) {
-  std::optional<int64_t> offset = range.offset.getConstant();
-  Size length = Size::of(like, axis);
-  if (range.step == 1 && offset && seed.getStaticSize(axis) > 0)
-    return sum.pieces.push_back({axis, *offset, seed});
-  if (range.step == 1 && offset == 0)
-    return sum.add(placeAlong(seed, axis, 0, length));
+/// Returns the gradient of `like`, given that of `slices` of its first dims.
+static Adjoint::Rows unslice(Tensor like, Tensor seed, ArrayRef<Slice> slices) {
   GraphBuilder &b = like.getBuilder();
-  Tensor count = length.toScalar(b, 64);
-  Tensor positions =
-      slice.kind == SubscriptKind::Range
-          ? graph::slice(graph::range(0, count), slice)
-          : floorMod(dims(b, *slice.begin, count.getElementType()), count);
-  sum.rows.push_back(ungather(like, positions, seed, axis));
+  std::optional<Tensor> places;
+  for (auto [axis, slice] : llvm::enumerate(slices)) {
+    Tensor count = sizeOf(like, axis);
+    Tensor taken =
+        slice.kind == SubscriptKind::Range
+            ? graph::slice(graph::range(0, count), slice)
+            : floorMod(dims(b, *slice.begin, count.getElementType()), count);
+    places = places ? expandDims(*places * count, -1) + taken : taken;
+  }
+  int64_t depth = slices.size();
+  SizeList shape = Size::allOf(seed);
+  if (depth == 1 || b.hasError())
+    return {0, *places, seed};
+  Size total = productOf(ArrayRef(shape).take_front(depth));
+  return {depth - 1, reshape(*places, {total}),
+          reshape(seed, join({total, ArrayRef(shape).drop_front(depth)}))};
 }
 
 void autodiff::pullBack(Site &s, SliceOp op) {
@@ -211,17 +213,27 @@ void autodiff::pullBack(Site &s, SliceOp op) {
   bool keepsDims = s.y.getRank() == s.x.getRank() &&
                    llvm::all_of(plan, std::mem_fn(&SliceRange::resultAxis));
   Tensor seed = keepsDims ? s.g : reshape(s.g, shape);
+
+  // The last cuts need only padding, if it is known where they start. But a
+  // loop that takes one index of a tensor must not pad to its size in each
+  // turn.
+  auto loop = op->getParentOfType<WhileOp>();
+  bool isRepeated =
+      loop && !loop->isAncestor(op.getInput().getParentBlock()->getParentOp());
+  for (; !cut.empty(); cut.pop_back()) {
+    int64_t axis = cut.back();
+    std::optional<int64_t> offset = plan[axis].offset.getConstant();
+    bool hasElements = seed.getStaticSize(axis) > 0;
+    if (plan[axis].step != 1 || !offset || (*offset > 0 && !hasElements) ||
+        (isRepeated && cut.size() == 1 && !plan[axis].resultAxis))
+      break;
+    if (cut.size() == 1 && hasElements)
+      return s.getAdjoint(0).pieces.push_back({axis, *offset, seed});
+    seed = placeAlong(seed, axis, *offset, Size::of(s.x, axis));
+  }
   if (cut.empty())
     return s.add(0, seed);
-
-  // The outermost axis comes last, so that a loop can add its rows in place.
   SmallVector<Slice> slices = getSlices(op, seed.getBuilder());
-  for (int64_t axis : llvm::reverse(llvm::drop_begin(cut))) {
-    shape[axis] = Size::of(s.x, axis);
-    Tensor like = zeros(seed.getBuilder(), s.x.getElementType(), shape);
-    Adjoint wider;
-    unslice(wider, like, seed, axis, slices[axis], plan[axis]);
-    seed = wider.build(like);
-  }
-  unslice(s.getAdjoint(0), s.x, seed, cut[0], slices[cut[0]], plan[cut[0]]);
+  s.getAdjoint(0).rows.push_back(
+      unslice(s.x, seed, ArrayRef(slices).take_front(cut.back() + 1)));
 }

@@ -39,8 +39,8 @@ static Value rewriteUse(OpOperand &use, ArrayRef<ScatterOp> scatters) {
   auto addRows = [&](Value base, function_ref<Tensor(Tensor)> change) {
     Tensor sum = b.wrap(base);
     for (ScatterOp rows : llvm::reverse(scatters))
-      sum = scatter(sum, b.wrap(rows.getIndices()),
-                    change(b.wrap(rows.getUpdates())), Reduction::Sum);
+      sum = scatterMerged(sum, rows.getDepth(), b.wrap(rows.getIndices()),
+                          change(b.wrap(rows.getUpdates())), Reduction::Sum);
     return sum.getValue();
   };
   auto keep = [](Tensor rows) { return rows; };

@@ -88,16 +88,17 @@ Tensor graph::gatherNd(Tensor table, Tensor indices, int64_t depth,
   return gather(rows, positions, batchDims, batchDims);
 }
 
-Tensor graph::scatterRows(Tensor base, Tensor indices, Tensor updates,
-                          Combiner kind) {
+/// `scatterMerged` for indices of any rank.
+static Tensor scatterMergedRows(Tensor base, int64_t depth, Tensor indices,
+                                Tensor updates, Combiner kind) {
   bool isScalar = updates.hasRank() && updates.getRank() == 0;
   if (indices.getRank() == 1 && !isScalar)
-    return scatter(base, indices, updates, kind);
-  if (!resolveAxis(base, 0))
+    return scatterMerged(base, depth, indices, updates, kind);
+  if (!resolveAxis(base, depth - 1))
     return base.getBuilder().wrap(Value());
 
   SizeList places = Size::allOf(indices), row = Size::allOf(base);
-  row.erase(row.begin());
+  row.erase(row.begin(), row.begin() + depth);
   StringRef message = "the updates do not have a row for each index";
   if (isScalar) {
     updates = broadcastTo(updates, join({places, row}));
@@ -110,8 +111,13 @@ Tensor graph::scatterRows(Tensor base, Tensor indices, Tensor updates,
         requireSizes(updates, Size::of(updates, axis), size, message);
   }
   Size count = productOf(places);
-  return scatter(base, reshape(indices, {count}),
-                 reshape(updates, join({count, row})), kind);
+  return scatterMerged(base, depth, reshape(indices, {count}),
+                       reshape(updates, join({count, row})), kind);
+}
+
+Tensor graph::scatterRows(Tensor base, Tensor indices, Tensor updates,
+                          Combiner kind) {
+  return scatterMergedRows(base, /*depth=*/1, indices, updates, kind);
 }
 
 Tensor graph::scatterNd(Tensor base, Tensor indices, Tensor updates,
@@ -119,6 +125,8 @@ Tensor graph::scatterNd(Tensor base, Tensor indices, Tensor updates,
   if (depth == 1)
     return scatterRows(base, squeeze(indices, {{-1}}), updates, kind);
   auto [rows, positions] = mergeIndexedDims(base, indices, 0, depth);
+  if (depth > 1)
+    return scatterMergedRows(base, depth, positions, updates, kind);
   return reshape(scatterRows(rows, positions, updates, kind),
                  Size::allOf(base));
 }

@@ -160,10 +160,15 @@ Tensor graph::gather(Tensor table, Tensor indices, int64_t axis,
 
 Tensor graph::scatter(Tensor base, Tensor indices, Tensor updates,
                       std::optional<Reduction> kind) {
+  return scatterMerged(base, /*depth=*/1, indices, updates, kind);
+}
+
+Tensor graph::scatterMerged(Tensor base, int64_t depth, Tensor indices,
+                            Tensor updates, std::optional<Reduction> kind) {
   MLIRContext *context = base.getBuilder().getContext();
-  return buildLike<ScatterOp>(base, indices, updates,
-                              kind ? ReductionAttr::get(context, *kind)
-                                   : ReductionAttr());
+  return buildLike<ScatterOp>(
+      base, indices, updates,
+      kind ? ReductionAttr::get(context, *kind) : ReductionAttr(), depth);
 }
 
 Tensor graph::slice(Tensor x, ArrayRef<Slice> items) {

@@ -340,7 +340,8 @@ InferredFacts SuppressOp::inferFacts(ShapeSolver &solver, Operands operands) {
 }
 
 InferredFacts ScatterOp::inferFacts(ShapeSolver &solver, Operands operands) {
-  return inferScatter(solver, operands[0], operands[1], operands[2]);
+  return inferScatter(solver, operands[0], operands[1], operands[2],
+                      getDepth());
 }
 
 LogicalResult ScatterOp::verify() {

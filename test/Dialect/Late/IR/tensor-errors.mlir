@@ -292,6 +292,14 @@ func.func @f(%x: tensor<4x3xf32>, %i: tensor<2xi32>) {
 
 // -----
 
+func.func @f(%x: tensor<4x3xf32>, %i: tensor<4xi32>) {
+  // expected-error @+1 {{must have shape [4], but have shape [4, 3]}}
+  %0 = late.scatter %x, %i, %x depth 2 : (tensor<4x3xf32>, tensor<4xi32>, tensor<4x3xf32>) -> tensor<*xf32>
+  return
+}
+
+// -----
+
 func.func @f(%x: tensor<4x3xf32>, %shape: tensor<3xi32>) {
   // expected-error @+1 {{a list of shape [4, 3] cannot grow to [?, ?, ?]}}
   %0 = late.grow %x, %shape : (tensor<4x3xf32>, tensor<3xi32>) -> tensor<*xf32>

@@ -75,6 +75,9 @@ Tensor gather(Tensor table, Tensor indices, int64_t axis = 0,
               int64_t batchDims = 0);
 Tensor scatter(Tensor base, Tensor indices, Tensor updates,
                std::optional<late::Reduction> kind = std::nullopt);
+/// The first `depth` dims of `base` count as one.
+Tensor scatterMerged(Tensor base, int64_t depth, Tensor indices, Tensor updates,
+                     std::optional<late::Reduction> kind = std::nullopt);
 
 /// One item between the brackets of a Python slice.
 struct Slice {

@@ -114,6 +114,9 @@ def Late_ScatterOp : Late_TensorOp<"scatter", [
     vector, and one that is out of range fails the call. If nothing else needs
     `base`, it is updated in place.
 
+    The first `depth` dims of `base` count as one dim of rows, in row-major
+    order.
+
     ```mlir
     %sums = late.scatter %zeros, %segments, %rows by sum
         : (tensor<4x8xf32>, tensor<?xi32>, tensor<?x8xf32>) -> tensor<4x8xf32>
@@ -121,10 +124,12 @@ def Late_ScatterOp : Late_TensorOp<"scatter", [
   }];
   let arguments = (ins Late_Tensor:$base, Late_IntegerTensor:$indices,
                        Late_Tensor:$updates,
-                       OptionalAttr<Late_Reduction>:$kind);
+                       OptionalAttr<Late_Reduction>:$kind,
+                       DefaultValuedAttr<ConfinedAttr<I64Attr, [IntPositive]>,
+                                         "1">:$depth);
   let results = (outs Late_Tensor:$result);
   let assemblyFormat = [{
-    $base `,` $indices `,` $updates (`by` $kind^)? attr-dict
+    $base `,` $indices `,` $updates (`by` $kind^)? (`depth` $depth^)? attr-dict
     `:` custom<SharedType>(type($base), type($indices), type($updates),
                            type($result))
   }];

@@ -127,11 +127,12 @@ def Late_FillOp : Late_ToShapeOp<"fill"> {
 }
 
 def Late_GrowOp : Late_ToShapeOp<"grow"> {
-  let summary = "Adds rows of zeros to a tensor, up to a shape";
+  let summary = "Gives a tensor another number of rows";
   let description = [{
-    Rows keep their shape, but a tensor with no rows may take any. One that has
-    the shape already is not copied. With `late.scatter`, this makes a list that
-    a loop fills without knowing its length or the shape of its elements ahead.
+    This adds rows of zeros, or drops the last rows. Rows keep their shape,
+    unless there are none before or none after. A tensor that has the shape
+    already is not copied. With `late.scatter`, this makes a list that a loop
+    fills without knowing its length or the shape of its elements ahead.
 
     `early` says that a loop which starts from no rows may as well start from
     the grown list, even if it never runs. `-late-shape-lists` uses that.
