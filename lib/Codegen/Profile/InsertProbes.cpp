@@ -121,6 +121,21 @@ static Index countOperationsIn(KernelBuilder &b, Operation *op) {
   return total;
 }
 
+/// Returns how many elements `access` touches in all the turns of `op`, if that
+/// is a loop such as a scatter's.
+static std::optional<Index> countAccessed(KernelBuilder &b, Operation *op,
+                                          Operation *access) {
+  auto loop = dyn_cast<scf::ForOp>(op);
+  auto part = dyn_cast<memref::SubViewOp>(access);
+  if (!loop || access->getParentOp() != op ||
+      !(part ? part.getType().hasStaticShape()
+             : isa<memref::LoadOp, memref::StoreOp>(access)))
+    return std::nullopt;
+  Index span = b.index(loop.getUpperBound()) - b.index(loop.getLowerBound());
+  return ceilDiv(max(span, 0), b.index(loop.getStep())) *
+         (part ? part.getType().getNumElements() : 1);
+}
+
 /// Returns how many of the `all` elements of `buffer` are touched by `op`.
 static Index countTouchedIn(Operation *op, Value buffer, Index all) {
   if (auto counted = dyn_cast<CountedKernel>(op))
@@ -133,7 +148,7 @@ static Index countTouchedIn(Operation *op, Value buffer, Index all) {
     if (member != members.end())
       total = total + countTouchedIn(*member, buffer, all);
     else if (op->isAncestor(user))
-      return all;
+      total = total + countAccessed(*all.builder, op, user).value_or(all);
   }
   return min(total, all);
 }
