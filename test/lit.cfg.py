@@ -12,16 +12,11 @@ config.excludes = ["Fuzzers", "Inputs", "lit.cfg.py", "python"]
 config.test_source_root = os.path.join(config.source_dir, "test")
 config.test_exec_root = os.path.join(config.build_dir, "test")
 
-config.environment["PATH"] = os.pathsep.join(
-    [os.path.join(config.build_dir, "bin"), config.llvm_tools_dir, os.environ["PATH"]]
-)
+inputs = os.path.join(config.test_source_root, "Inputs")
+tools = [os.path.join(config.build_dir, "bin"), os.path.join(inputs, "bin"), config.llvm_tools_dir]
+config.environment["PATH"] = os.pathsep.join([*tools, os.environ["PATH"]])
 # Tests in any folder can import the modules in test/Inputs.
-config.environment["PYTHONPATH"] = os.path.join(config.test_source_root, "Inputs")
-
-# `scripts/setup targets` makes this folder. Without wineboot, a program starts at once.
-config.environment["WINEPREFIX"] = os.path.join(config.source_dir, "build", "targets", "wine")
-config.environment["WINEDLLOVERRIDES"] = "wineboot.exe=d"
-config.environment["WINEDEBUG"] = "-all"
+config.environment["PYTHONPATH"] = inputs
 
 # A test gets all the threads that it asks for, however few CPUs there are.
 config.environment["LATEBIND_CPU_COUNT"] = "1024"

@@ -19,12 +19,9 @@ using namespace mlir;
 
 static void addTraining(OpPassManager &pm,
                         const latebind::TrainingOptions &options) {
-  using namespace latebind;
-  std::string optimizer = options.optimizer;
-  if (!options.learningRate.empty())
-    optimizer += ",learning_rate=" + options.learningRate;
-  pm.addPass(late::createAddTrainingPass(
-      {options.loss, optimizer, llvm::to_vector(options.variables)}));
+  pm.addPass(latebind::late::createAddTrainingPass(
+      {options.loss, options.optimizer, options.learningRate,
+       llvm::to_vector(options.variables)}));
 }
 
 void latebind::buildShapesPipeline(OpPassManager &pm,

@@ -28,12 +28,6 @@ SANITIZERS = {
     "ASAN_OPTIONS": "exitcode=66:detect_leaks=0:allocator_may_return_null=1",
     "TSAN_OPTIONS": "atexit_sleep_ms=0:allocator_may_return_null=1",
 }
-# Without wineboot and its services, a program starts at once.
-WINE = {
-    "WINEPREFIX": str(TARGETS / "wine"),
-    "WINEDEBUG": "-all",
-    "WINEDLLOVERRIDES": "wineboot.exe=d",
-}
 
 
 @dataclass
@@ -75,12 +69,7 @@ class Host:
             command = expand(self.emulator, program=program, arguments=" ".join(arguments))
         else:
             command = [*expand(self.emulator), program, *arguments]
-        environment = os.environ | SANITIZERS | WINE
-        if self.emulator == "wine":
-            # A server takes half a second to start and stop, so have it wait for the next program.
-            # This fails, and does nothing, if one is running.
-            quiet = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.DEVNULL)
-            subprocess.run(["wineserver", "-p3"], env=environment, **quiet)
+        environment = os.environ | SANITIZERS
         result = subprocess.run(
             command, stderr=subprocess.PIPE, env=environment, timeout=600, **options
         )
@@ -150,7 +139,7 @@ HOSTS = {
     "windows": Host(
         "--target=x86_64-w64-windows-gnu --cpu=x86-64,x86-64-v3",
         "x86_64-w64-mingw32-gcc",
-        "wine",
+        "{inputs}/bin/wine",
         threads=3,
         libraries="",
         suffix=".exe",
@@ -158,7 +147,7 @@ HOSTS = {
     "windows-dll": Host(
         "--target=x86_64-w64-windows-gnu",
         "x86_64-w64-mingw32-gcc",
-        "wine",
+        "{inputs}/bin/wine",
         threads=2,
         library="model.dll",
         libraries="",
@@ -168,7 +157,7 @@ HOSTS = {
     "cortex-m7-small": cortex_m("cortex-m7", "mps2-an500", "0x60000000", "--small"),
     "wasi": Host(
         "--target=wasm32-wasip1",
-        "clang --target=wasm32-wasi -Wl,--stack-first,-z,stack-size=131072",
+        "clang-22 --target=wasm32-wasi -Wl,--stack-first,-z,stack-size=131072",
         "node --no-warnings {inputs}/wasi.mjs",
         library="libmodel.a",
         libraries="",

@@ -100,7 +100,7 @@ def test_a_file_continues_where_keras_stopped(tmp_path, monkeypatch):
 
 def test_flags_choose_the_loss_the_optimizer_and_the_variables(tmp_path):
     path = saved(classifier(), tmp_path / "model.keras")
-    flags = "--loss=huber,delta=0.1 --optimizer=sgd --learning-rate=0.5 --train-variables=head/k"
+    flags = "--loss=huber,delta=.1, --optimizer=sgd --learning-rate=0.5 --train-variables=head/k"
     library = unchecked(path, "--train", *flags.split())
     assert {*state_of(library)} == {"net/head/kernel", "optimizer/iteration", "dropout/seed"}
 

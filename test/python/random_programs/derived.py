@@ -80,7 +80,8 @@ class NudgedProgram(Program):
             values |= {name: nudge(x) for name, x in inputs.items()}
             for name, line in self.lines.items():
                 values[name] = eval(line, values)
-            ys = [values[name] for name in self.outputs if values[name].dtype.is_floating]
+            # Some ops make float32 of integers, and those have no slope.
+            ys = [values[name] for name in self.outputs if values[name].dtype == t.dtype]
             loss = sum((tf.reduce_sum(y * shaped_wave(tf, y, 1)) for y in ys), t * 0)
         return {"loss": loss, "slope": tape.gradient(loss, t)}
 

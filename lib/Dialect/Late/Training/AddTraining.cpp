@@ -228,7 +228,7 @@ struct AddTraining : late::impl::AddTrainingPassBase<AddTraining> {
   LogicalResult addStep() {
     FailureOr<Loss> chosenLoss = Loss::parse(&getContext(), loss);
     FailureOr<Optimizer> chosenOptimizer =
-        Optimizer::parse(&getContext(), optimizer);
+        Optimizer::parse(&getContext(), optimizer, learningRate);
     if (failed(chosenLoss) || failed(chosenOptimizer))
       return failure();
 

@@ -10,12 +10,16 @@ using namespace mlir;
 using namespace latebind;
 using namespace latebind::training;
 
-static std::optional<double> parseValue(StringRef text) {
+FailureOr<double> training::parseSetting(MLIRContext *context,
+                                         const Twine &name, StringRef text) {
+  text = text.trim();
   if (text.equals_insensitive("true") || text.equals_insensitive("false"))
     return text.equals_insensitive("true");
   double number;
   if (text.getAsDouble(number) || !std::isfinite(number) || number < 0)
-    return std::nullopt;
+    return emitError(UnknownLoc::get(context))
+           << name << " must be true, false or a number of at least 0, not '"
+           << text << "'";
   return number;
 }
 
@@ -25,8 +29,8 @@ training::parseChoice(MLIRContext *context, StringRef flag, StringRef text,
                       function_ref<Settings(size_t)> getDefaults) {
   auto error = [&] { return emitError(UnknownLoc::get(context)); };
   SmallVector<StringRef> items;
-  text.split(items, ',');
-  StringRef name = items.front();
+  text.split(items, ',', /*MaxSplit=*/-1, /*KeepEmpty=*/false);
+  StringRef name = items.empty() ? "" : items.front().trim();
   if (name.empty())
     return error() << "--train needs " << flag << ", which is one of "
                    << quoteNames(names);
@@ -39,17 +43,16 @@ training::parseChoice(MLIRContext *context, StringRef flag, StringRef text,
   Settings settings = getDefaults(position);
   for (StringRef item : llvm::drop_begin(items)) {
     auto [key, spelled] = item.split('=');
+    key = key.trim();
     auto setting = settings.find(key);
     if (setting == settings.end())
       return error() << flag << ": " << name << " has no setting '" << key
                      << "'; it has "
                      << quoteNames(SmallVector<StringRef>(
                             llvm::make_first_range(settings)));
-    std::optional<double> value = parseValue(spelled);
-    if (!value)
-      return error() << flag << ": " << key
-                     << " must be true, false or a number of at least 0, not '"
-                     << spelled << "'";
+    FailureOr<double> value = parseSetting(context, flag + ": " + key, spelled);
+    if (failed(value))
+      return failure();
     setting->second = *value;
   }
   return std::pair(position, std::move(settings));

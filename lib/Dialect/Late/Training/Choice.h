@@ -15,6 +15,11 @@ using Settings = std::map<llvm::StringRef, double>;
 /// The default of a setting that has none.
 constexpr double kUnset = -1;
 
+/// Reads the value of one setting, which an error calls `name`.
+mlir::FailureOr<double> parseSetting(mlir::MLIRContext *context,
+                                     const llvm::Twine &name,
+                                     llvm::StringRef text);
+
 /// Reads `text`, which is NAME[,KEY=VALUE...], and returns the position of the
 /// name among `names`. A later value of a key replaces an earlier one.
 /// `getDefaults` gives the settings that a position has.

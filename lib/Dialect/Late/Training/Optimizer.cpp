@@ -160,7 +160,8 @@ static ArrayRef<OptimizerKind> getOptimizers() {
   return optimizers;
 }
 
-FailureOr<Optimizer> Optimizer::parse(MLIRContext *context, StringRef text) {
+FailureOr<Optimizer> Optimizer::parse(MLIRContext *context, StringRef text,
+                                      StringRef rate) {
   ArrayRef<OptimizerKind> kinds = getOptimizers();
   auto choice =
       parseChoice(context, "--optimizer", text,
@@ -176,7 +177,19 @@ FailureOr<Optimizer> Optimizer::parse(MLIRContext *context, StringRef text) {
                   });
   if (failed(choice))
     return failure();
-  return Optimizer(kinds[choice->first], choice->second);
+  auto &[position, settings] = *choice;
+  // An average would never move, or would grow without bound.
+  for (StringRef decay : {"beta_1", "beta_2", "rho"})
+    if (settings.count(decay) && settings.at(decay) >= 1)
+      return emitError(UnknownLoc::get(context))
+             << "--optimizer: " << decay << " must be less than 1";
+  if (!rate.empty()) {
+    FailureOr<double> value = parseSetting(context, "--learning-rate", rate);
+    if (failed(value))
+      return failure();
+    settings["learning_rate"] = *value;
+  }
+  return Optimizer(kinds[position], settings);
 }
 
 //===----------------------------------------------------------------------===//

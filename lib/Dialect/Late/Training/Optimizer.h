@@ -13,8 +13,9 @@ struct OptimizerKind;
 
 class Optimizer {
 public:
-  static mlir::FailureOr<Optimizer> parse(mlir::MLIRContext *context,
-                                          llvm::StringRef text);
+  /// `rate` replaces the learning rate, unless it is empty.
+  static mlir::FailureOr<Optimizer>
+  parse(mlir::MLIRContext *context, llvm::StringRef text, llvm::StringRef rate);
 
   /// Builds one step that lowers `loss`, and adds the slots to the model of
   /// `symbols`.

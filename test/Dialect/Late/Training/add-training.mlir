@@ -13,8 +13,10 @@
 // RUN: %{refuse} --train --loss hinge --optimizer adam,rho=1 2>&1 | FileCheck %s --check-prefix=NAMES
 // NAMES: error: --loss: there is no 'hinge'
 // NAMES: error: --optimizer: adam has no setting 'rho'; it has 'beta_1',
-// RUN: %{refuse} --train --loss mse --optimizer sgd --learning-rate nan 2>&1 | FileCheck %s --check-prefix=RATE
-// RATE: error: --optimizer: learning_rate must be {{.*}}, not 'nan'
+// RUN: %{refuse} --train --loss mse --optimizer sgd --learning-rate 0,01 2>&1 | FileCheck %s --check-prefix=RATE
+// RATE: error: --learning-rate must be {{.*}}, not '0,01'
+// RUN: %{refuse} --train --loss mse --optimizer 'adam, beta_1 = 1,' 2>&1 | FileCheck %s --check-prefix=DECAY
+// DECAY: error: --optimizer: beta_1 must be less than 1
 // RUN: %{refuse} --train --loss mse --optimizer sgd --train-variables mean 2>&1 | FileCheck %s --check-prefix=REGEX
 // REGEX: error: --train-variables=mean matches none of these variables: 'kernel', 'bias'{{$}}
 // RUN: %{refuse} --train --loss binary_crossentropy --optimizer sgd 2>&1 | FileCheck %s --check-prefix=LOGITS

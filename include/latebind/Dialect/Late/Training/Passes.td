@@ -20,6 +20,8 @@ def AddTrainingPass : Pass<"late-add-training", "::mlir::ModuleOp"> {
     Option<"loss", "loss", "std::string", "", "Such as mse">,
     Option<"optimizer", "optimizer", "std::string", "",
            "Such as sgd,momentum=0.9">,
+    Option<"learningRate", "learning-rate", "std::string", "",
+           "Replaces the optimizer's own">,
     ListOption<"variables", "variables", "std::string",
                "Regexes for the variables to train (default: all)">,
   ];

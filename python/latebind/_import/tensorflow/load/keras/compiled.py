@@ -1,8 +1,8 @@
 """Gives a Keras model the loss and the optimizer that its file, or else the flags, name."""
 
+import ast
 import importlib
 import inspect
-import json
 from pathlib import Path
 from typing import Any
 
@@ -32,7 +32,7 @@ def choose_compile_config(contents: Contents, training: Training) -> dict[str, A
 
 def _read_choice(flag: str, text: str, module: Any, base: type) -> tuple[Any, dict[str, Any]]:
     """Reads NAME[,KEY=VALUE...], where the name is that of a class in `module`."""
-    name, *items = text.split(",")
+    name, *items = map(str.strip, text.split(","))
     classes = {
         key: kind
         for key, kind in vars(module).items()
@@ -43,11 +43,11 @@ def _read_choice(flag: str, text: str, module: Any, base: type) -> tuple[Any, di
     if kind is None:
         raise ValueError(f"{flag}: Keras has no '{name}'; it has:{listing(sorted(classes), 40)}")
     settings = {}
-    for item in items:
-        key, _, value = item.partition("=")
+    for item in filter(None, items):
+        key, _, value = map(str.strip, item.partition("="))
         try:
-            settings[key] = json.loads(value.lower())
-        except (ValueError, RecursionError):
+            settings[key] = ast.literal_eval(value.capitalize())
+        except (SyntaxError, ValueError, RecursionError):
             settings[key] = None
         if not isinstance(settings[key], int | float):
             raise ValueError(f"{flag}: '{item}' is not KEY=VALUE, with a number, true or false")
