@@ -70,6 +70,9 @@ for dtype in ("i4", "i8"):
     for name in ("floor_div", "floor_mod"):
         suite.add(lambda x, y, name=name: op(name, x, y), BINARY[name], (whole[:, None], whole))
     suite.add(lambda x, y: op("bitwise_and", x, y), np.bitwise_and, (whole[:, None], whole))
+    shifts = whole[:, None], np.array([0, 1, 7, bits - 1, bits, bits + 1, -1], dtype)
+    suite.add(lambda x, y: op("shift_left", x, y), np.left_shift, shifts)
+    suite.add(lambda x, y: op("shift_right", x, y), np.right_shift, shifts)
 
 pairs = np.array(EDGES, "f4")[:, None], np.array(EDGES, "f4")[None, :]
 FLOAT_ONLY = {"div": np.divide, "pow": np.power, "atan2": np.arctan2}

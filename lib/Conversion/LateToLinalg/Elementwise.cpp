@@ -48,6 +48,25 @@ static Value absolute(ScalarBuilder &b, ValueRange x, DType dtype) {
   return arith::MaxSIOp::create(b, x[0], negate(b, x, dtype));
 }
 
+template <typename ShiftOp>
+static Value shiftInZeros(ScalarBuilder &b, ValueRange x, DType dtype) {
+  Type type = x[0].getType();
+  Value most = scalar::constant(b, type, 8 * getByteWidth(dtype) - 1);
+  Value isInside =
+      arith::CmpIOp::create(b, arith::CmpIPredicate::ule, x[1], most);
+  Value shifted =
+      ShiftOp::create(b, x[0], arith::AndIOp::create(b, x[1], most));
+  return arith::SelectOp::create(b, isInside, shifted,
+                                 scalar::constant(b, type, 0));
+}
+
+static Value shiftToRight(ScalarBuilder &b, ValueRange x, DType dtype) {
+  if (!isSigned(dtype))
+    return shiftInZeros<arith::ShRUIOp>(b, x, dtype);
+  Value most = scalar::constant(b, x[0].getType(), 8 * getByteWidth(dtype) - 1);
+  return arith::ShRSIOp::create(b, x[0], arith::MinUIOp::create(b, x[1], most));
+}
+
 /// Returns exp(-|x|). That cannot overflow, which makes its code shorter.
 static Value buildDecay(ScalarBuilder &b, Value x) {
   return math::ExpOp::create(
@@ -230,6 +249,8 @@ void late::addElementwiseLowerings(Lowerings &lowerings) {
   addMap<AndOp>(lowerings, logical<arith::AndIOp>);
   addMap<OrOp>(lowerings, logical<arith::OrIOp>);
   addMap<BitwiseAndOp>(lowerings, oneOp<arith::AndIOp>);
+  addMap<ShiftLeftOp>(lowerings, shiftInZeros<arith::ShLIOp>);
+  addMap<ShiftRightOp>(lowerings, shiftToRight);
   addMap<SelectOp>(lowerings, choose);
 
   lowerings.add<ExpOp>(lowerExp);

@@ -55,6 +55,7 @@ BINARY = [
     "logical_or",
     "bitwise.bitwise_and",
     "bitwise.bitwise_xor",
+    "bitwise.left_shift",
     "bitwise.right_shift",
 ]
 NARROW_DTYPES = [*HALVES, "int8", "int16", "uint8", "uint16", "uint32", "uint64"]

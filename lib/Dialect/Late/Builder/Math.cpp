@@ -71,31 +71,12 @@ Tensor graph::integerPow(Tensor base, Tensor exponent) {
   return power;
 }
 
-/// Returns 2 to the power of `amounts`, or 0 for an amount that is not from 0
-/// up to `limit`.
-static Tensor getPowersOfTwo(Tensor amounts, int64_t limit) {
-  auto powers = llvm::map_to_vector(llvm::seq(limit), [](int64_t bit) {
-    return static_cast<int64_t>(uint64_t(1) << bit);
-  });
-  powers.push_back(0);
-  Tensor places = toI64(amounts);
-  return gather(integers(amounts.getBuilder(), amounts.getElementType(),
-                         limit + 1, powers),
-                select((places >= 0) & (places < limit), places, limit));
-}
-
 Tensor graph::shiftLeft(Tensor x, Tensor amounts) {
-  return x *
-         getPowersOfTwo(amounts, x.getElementType().getIntOrFloatBitWidth());
+  return x.getBuilder().create<ShiftLeftOp>(x.getElementType(), x, amounts);
 }
 
 Tensor graph::shiftRight(Tensor x, Tensor amounts) {
-  bool isSigned = !x.getElementType().isUnsignedInteger();
-  Tensor divisors = getPowersOfTwo(
-      amounts, x.getElementType().getIntOrFloatBitWidth() - isSigned);
-  Tensor rest = isSigned ? select(x < 0, Operand(-1).buildLike(x), 0)
-                         : Operand(0).buildLike(x);
-  return select(divisors > 0, floorDiv(x, maximum(divisors, 1)), rest);
+  return x.getBuilder().create<ShiftRightOp>(x.getElementType(), x, amounts);
 }
 
 Tensor graph::bitwiseAnd(Tensor lhs, Tensor rhs) {

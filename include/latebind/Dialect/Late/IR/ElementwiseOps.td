@@ -126,9 +126,18 @@ def Late_Atan2Op : Late_BinaryOp<"atan2", Late_FloatTensor,
                                  "The angle of the point (rhs, lhs)">;
 def Late_AndOp : Late_BinaryOp<"and", Late_BoolTensor, "Logical and", "i1">;
 def Late_OrOp : Late_BinaryOp<"or", Late_BoolTensor, "Logical or", "i1">;
-def Late_BitwiseAndOp : Late_BinaryOp<"bitwise_and",
+
+class Late_BitsOp<string mnemonic, string text> : Late_BinaryOp<mnemonic,
     Late_TensorOf<!listremove(Late_Numbers, Late_Floats), "tensor of integers">,
-    "The bits that two integers both have", "i32">;
+    text, "i32">;
+
+def Late_BitwiseAndOp : Late_BitsOp<"bitwise_and",
+                                    "The bits that two integers both have">;
+def Late_ShiftLeftOp : Late_BitsOp<"shift_left",
+    "Shifts left; an amount outside the width shifts every bit out">;
+def Late_ShiftRightOp : Late_BitsOp<"shift_right",
+    "Shifts right, keeping a sign; an amount outside the width shifts every "
+    "bit out">;
 
 def Late_CompareOp : Late_TensorOp<"compare", [
     Late_Pointwise, AllElementTypesMatch<["lhs", "rhs"]>]> {

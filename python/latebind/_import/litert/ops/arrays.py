@@ -2,11 +2,8 @@
 
 from typing import Any
 
-import numpy as np
-
-from ...._core import dtypes
 from ...._core.tensor import Tensor
-from ...._ops import arithmetic, creation, indexing, logic, scatter, shaping
+from ...._ops import arithmetic, bitwise, creation, logic, scatter, shaping
 from ...nodes import Node
 from ...ops.table import translates
 from ...values import Value
@@ -20,12 +17,9 @@ def _constant(node: Node) -> Value:
 @translates("RIGHT_SHIFT")
 def _shift_right(node: Node, x: Tensor, amounts: Tensor) -> Tensor:
     """The count is clamped to the bits of the type, as in LiteRT."""
-    bits = 8 * x.dtype.size
-    if bits > 32:
+    if x.dtype.size > 4:
         raise ValueError(f"it cannot shift {x.dtype.name}")
-    counts = arithmetic.clip_by_value(arithmetic.cast(amounts, dtypes.int64), 0, bits - 1)
-    divisors = indexing.gather(1 << np.arange(bits, dtype=np.int64), counts)
-    return arithmetic.cast(arithmetic.cast(x, dtypes.int64) // divisors, x.dtype)
+    return bitwise.right_shift(x, amounts)
 
 
 @translates("DYNAMIC_UPDATE_SLICE")
