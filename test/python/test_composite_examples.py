@@ -9,9 +9,9 @@ import pytest
 import tensorflow as tf
 from keras import layers
 from safetensors.numpy import save_file
+from seeded import RNG as random
 
 EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
-random = np.random.default_rng(0)
 
 
 def draw_weights(model):

@@ -7,8 +7,7 @@ import sys
 import latebind as tf
 import numpy as np
 import pytest
-
-random = np.random.default_rng(0)
+from seeded import RNG as random
 
 
 def weights(name, *shape):

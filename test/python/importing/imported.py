@@ -9,9 +9,8 @@ import numpy as np
 import tensorflow as tf
 from latebind._cli import main
 from latebind._core.arrays import widen_halves
+from seeded import RNG
 from tensorflow.python.eager.context import eager_mode
-
-RNG = np.random.default_rng(0)
 
 
 def normal(*shape):

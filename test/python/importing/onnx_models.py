@@ -1,11 +1,9 @@
 """Small ONNX models, written as text."""
 
 import latebind
-import numpy as np
 import onnx
 from onnx import numpy_helper, parser
-
-random = np.random.default_rng(0)
+from seeded import RNG as random
 
 
 def data(*shape):

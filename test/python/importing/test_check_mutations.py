@@ -18,10 +18,10 @@ from imported import save_function
 from latebind._import.tensorflow import protos
 from latebind._import.tensorflow.structure import program
 from sampling import sample_size
+from seeded import RNG
 from tensorflow.python.framework.convert_to_constants import convert_variables_to_constants_v2
 
 FAULTS_PER_MODEL = sample_size(2, whole=8)
-RNG = np.random.default_rng(0)
 
 
 def normal(*shape):

@@ -18,9 +18,9 @@ from latebind._import.litert.ops import layers as layer_ops
 from latebind._import.litert.structure.rules import layers as layer_rules
 from litert_files import RELU, SAME, VALID, File, Graph, interpret, options
 from sampling import sample_size
+from seeded import RNG
 
 ROOT = Path(__file__).parents[3]
-RNG = np.random.default_rng(0)
 F32, I32 = np.float32, np.int32
 LAYERS = tf_keras.layers
 

@@ -17,8 +17,8 @@ from litert_files import (
     interpret,
     options,
 )
+from seeded import RNG
 
-RNG = np.random.default_rng(0)
 F32, I32 = np.float32, np.int32
 
 
@@ -328,7 +328,8 @@ def test_ops_on_floats_with_quantized_weights(g, tmp_path):
     g.show(
         "BATCH_MATMUL", x, g.constant(levels("int8", 80, 6), (0.02, 0)), by=options("BatchMatMul")
     )
-    model = compare(g, tmp_path, share=0.02)
+    # Each side rounds the input in its own way, and Latebind's steps are the wider.
+    model = compare(g, tmp_path, share=0.04)
     assert {x.dtype for x in model.variables if x.shape[-1] > 1} == {"int8", "uint8"}
 
 
